@@ -1,0 +1,183 @@
+"""Parses one block of a text file: with Arrow if its rows are regular, else line by line."""
+
+import io
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from logreg_core.data.arrays import TEXT, Arrow, Floats, Indices, matches, only, to_numpy, to_text
+from logreg_core.data.cells import PADDING
+from logreg_core.data.layout import Layout
+from logreg_core.data.numerals import LOSES_DIGITS, MARKS, plain
+from logreg_core.data.records import SEPARATORS, Record, split, usual_width
+
+_USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A"]
+_AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}").fullmatch
+_HAS_DIGIT = re.compile(r"\d").search
+_LOSES_DIGITS = re.compile(LOSES_DIGITS).fullmatch
+_IS_PLAIN = {name: re.compile(plain(mark)).fullmatch for name, mark in MARKS.items()}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the head of the file says about its body."""
+
+    separator: str
+    width: int
+    cells_per_line: int  # more than the width when separators trail
+    numeric: list[int]  # the columns whose plain numbers are converted while parsing
+    decimal: str  # the mark of those numbers
+    marks: frozenset[str]  # that mark, if the head proves it
+    pads_short_rows: bool
+
+
+@dataclass
+class Block:
+    numbers: Floats  # numeric columns by rows
+    text: dict[int, Arrow]  # by column: the cells that are not among the numbers
+    lines: Indices
+    line_count: int
+    misfits: list[Record] = field(default_factory=list)
+    padded: int = 0
+
+    @property
+    def last_filled_line(self) -> int:
+        return int(self.lines[-1]) if len(self.lines) else 0
+
+
+def make_plan(layout: Layout, separator: str, decimal: str) -> Plan:
+    rows = [record.cells for record in layout.body if len(record.cells) >= layout.width]
+    columns = [{row[at] for row in rows} - {""} for at in range(layout.width)]
+    proofs = {mark: [_proves(mark, cells) for cells in columns] for mark in MARKS}
+    has_commas = any("," in cell and _HAS_DIGIT(cell) for cells in columns for cell in cells)
+    settled = decimal != "auto" or (separator == "comma" and not has_commas)
+    if decimal == "auto":
+        # Without proof a comma is the safe choice: 1.234 then stays text, to be judged with its column.
+        decimal = "point" if settled or sum(proofs["point"]) > sum(proofs["comma"]) else "comma"
+        decimal = "point" if separator == "comma" and not any(proofs["comma"]) else decimal
+    numeric = [
+        at
+        for at, cells in enumerate(columns)
+        if _is_plain(cells, decimal) and (settled or proofs[decimal][at] or not any(map(_AMBIGUOUS, cells)))
+    ]
+    marks = frozenset([decimal] if any(proofs[decimal][at] for at in numeric) else [])
+    cells_per_line = max(layout.width, usual_width([len(row) for row in rows])[0])
+    return Plan(
+        separator, layout.width, cells_per_line, numeric, decimal, marks, _omits_ends(layout, separator)
+    )
+
+
+def _proves(mark: str, cells: set[str]) -> bool:
+    return any(MARKS[mark] in cell and _IS_PLAIN[mark](cell) and not _AMBIGUOUS(cell) for cell in cells)
+
+
+def _is_plain(cells: set[str], mark: str) -> bool:
+    numbers = [cell for cell in cells if _IS_PLAIN[mark](cell)]
+    others = cells.difference(numbers)
+    return (
+        len(numbers) > len(others)
+        and not any(map(_HAS_DIGIT, others))
+        and not any(map(_LOSES_DIGITS, numbers))
+    )
+
+
+def _omits_ends(layout: Layout, separator: str) -> bool:
+    """Whether the writer leaves out empty cells at the end of a row, as a habit."""
+    full = [record for record in layout.body if len(record.cells) >= layout.width]
+    short = [it for it in layout.body if 1 < len(it.cells) < layout.width and _HAS_DIGIT("".join(it.cells))]
+    if layout.header is None or separator == "spaces" or not full or len(short) < max(3, len(full) / 20):
+        return False
+    with_digits = [
+        {bool(_HAS_DIGIT(it.cells[at])) for it in full if it.cells[at]} for at in range(layout.width)
+    ]
+    unshifted = all(
+        bool(_HAS_DIGIT(cell)) in seen
+        for it in short
+        for cell, seen in zip(it.cells, with_digits, strict=False)
+        if cell
+    )
+    return unshifted and all(record.reach == layout.width for record in full)
+
+
+def parse_quickly(text: str, plan: Plan) -> Block | None:
+    """None unless each line is one regular row. The block's lines count from 0."""
+    mark = SEPARATORS[plan.separator]
+    if plan.separator == "spaces":
+        if '"' in text:
+            return None
+        text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
+    elif '"' in text and f'{mark} "' in text.replace(f"{mark}  ", f"{mark} "):
+        return None  # Arrow would keep the quotes of a padded cell
+    content = pa.py_buffer(text.encode())
+    table = _arrow_table(content, plan, plan.numeric) or _arrow_table(content, plan, [])
+    if table is None:
+        return None
+    columns = [column.combine_chunks() for column in table.columns[: plan.width]]
+    if '"' in text:
+        last = columns[-1][-1].as_py()
+        if table.num_rows != text.count("\n") or (isinstance(last, str) and last.endswith("\n")):
+            return None
+    return Block(*_sorted_out(columns, plan), np.arange(table.num_rows), table.num_rows)
+
+
+def _arrow_table(content: Arrow, plan: Plan, numeric: Sequence[int]) -> Arrow | None:
+    types = [TEXT] * plan.width + [pa.null()] * (plan.cells_per_line - plan.width)
+    for at in numeric:
+        types[at] = pa.float64()
+    names = list(map(str, range(len(types))))
+    with suppress(pa.ArrowInvalid):
+        return csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=content.size + 1),
+            csv.ParseOptions(
+                delimiter=SEPARATORS[plan.separator], newlines_in_values=True, ignore_empty_lines=False
+            ),
+            csv.ConvertOptions(
+                column_types=dict(zip(names, types, strict=True)),
+                null_values=_USUAL_MISSING if len(types) == plan.width else [""],
+                decimal_point=MARKS[plan.decimal],
+                check_utf8=False,
+            ),
+        )
+    return None
+
+
+def parse_slowly(text: str, plan: Plan, first_line: int) -> Block:
+    lines = io.StringIO(text).readlines()
+    rows, numbers, misfits, padded = [], [], [], 0
+    for record in split(lines, plan.separator, first_line, plan.width):
+        cells = record.cells
+        if plan.pads_short_rows and 1 < len(cells) < plan.width:
+            cells, padded = cells + [""] * (plan.width - len(cells)), padded + 1
+        if len(cells) >= plan.width and not any(cells[plan.width :]):
+            rows.append(cells)
+            numbers.append(record.line)
+        else:
+            misfits.append(record)
+    columns = [to_text([row[at] for row in rows]) for at in range(plan.width)]
+    return Block(*_sorted_out(columns, plan), np.array(numbers, np.intp), len(lines), misfits, padded)
+
+
+def _sorted_out(columns: list[Arrow], plan: Plan) -> tuple[Floats, dict[int, Arrow]]:
+    """The plain numbers of the numeric columns, and the text that remains."""
+    numbers, text, mark = (
+        np.empty((len(plan.numeric), len(columns[0]))),
+        dict(enumerate(columns)),
+        plan.decimal,
+    )
+    for values, at in zip(numbers, plan.numeric, strict=True):
+        column = text.pop(at)
+        if column.type == TEXT:
+            column = pc.utf8_trim(column, PADDING)
+            is_plain = matches(column, plain(MARKS[mark]))
+            if not is_plain.all():
+                text[at] = only(column, ~is_plain)
+            column = pc.replace_substring(only(column, is_plain), MARKS[mark], ".")
+        values[:] = to_numpy(column, np.float64, np.nan)
+    return numbers, text

@@ -1,0 +1,130 @@
+"""A table as the file has it, before its columns have a kind. Every format is read into this."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logreg_core.data.arrays import (
+    TEXT,
+    Arrow,
+    Codes,
+    Floats,
+    Indices,
+    Mask,
+    look_up,
+    only,
+    to_arrow,
+    to_mask,
+    to_numpy,
+    to_text,
+)
+from logreg_core.data.options import ReadOptions
+
+PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_NO_WORDS = to_text([])
+
+
+def spell(number: float) -> str:
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column. A cell is a number, a word (any text), or empty. Each distinct word is held once."""
+
+    numbers: Floats  # NaN where the cell is not a number
+    codes: Codes | None = None  # into words; -1 where the cell is not a word
+    words: Arrow = field(default_factory=lambda: _NO_WORDS)
+    dated: bool = False  # the numbers are days since 1970
+
+    @classmethod
+    def of(cls, text: Arrow, numbers: Floats | None = None) -> Self:
+        """From strings, which are null or blank where the cell is a number or empty."""
+        numbers = np.full(len(text), np.nan) if numbers is None else numbers
+        if text.null_count == len(text):
+            return cls(numbers)
+        if not pa.types.is_dictionary(text.type):
+            text = text.dictionary_encode()
+        if isinstance(text, pa.ChunkedArray):
+            text = text.combine_chunks()
+        trimmed = pc.utf8_trim(text.dictionary.cast(TEXT), PADDING)
+        distinct = only(trimmed, to_numpy(pc.binary_length(trimmed), np.int64) > 0).dictionary_encode()
+        codes = look_up(to_numpy(distinct.indices, np.int32, -1), to_numpy(text.indices, np.int32, -1), -1)
+        return cls(numbers, codes, distinct.dictionary)._without_unused_words()
+
+    def counts(self) -> Indices:
+        """How many cells hold each word."""
+        if self.codes is None:
+            return np.zeros(0, np.intp)
+        return np.bincount(self.codes + 1, minlength=len(self.words) + 1)[1:]
+
+    def holding(self, words: Mask) -> Indices:
+        """The rows whose cell is one of the marked words."""
+        if self.codes is None or not words.any():
+            return np.zeros(0, np.intp)
+        return np.flatnonzero(look_up(words, self.codes, False))
+
+    def empty(self, rows: Indices | slice) -> Mask:
+        blank: Mask = np.isnan(self.numbers[rows])
+        return blank if self.codes is None else blank & (self.codes[rows] < 0)
+
+    def at(self, row: int) -> str:
+        if self.codes is not None and self.codes[row] >= 0:
+            return str(self.words[int(self.codes[row])].as_py())
+        return "" if np.isnan(self.numbers[row]) else spell(self.numbers[row])
+
+    def take(self, rows: Mask | slice) -> Self:
+        codes = None if self.codes is None else self.codes[rows]
+        return replace(self, numbers=self.numbers[rows], codes=codes)._without_unused_words()
+
+    def as_words(self) -> tuple[Codes, Arrow]:
+        """Codes and words, with the numbers spelled out as words too."""
+        codes = np.full(len(self.numbers), -1, np.int32) if self.codes is None else self.codes.copy()
+        numeric = ~np.isnan(self.numbers)
+        distinct, positions = np.unique(self.numbers[numeric], return_inverse=True)
+        codes[numeric] = positions + len(self.words)
+        if self.dated:
+            moments = np.round(distinct * 86_400).astype("datetime64[s]")
+            spelled = np.datetime_as_string(moments, unit="auto").tolist()
+        else:
+            spelled = list(map(spell, distinct.tolist()))
+        return codes, pa.concat_arrays([self.words, to_text(spelled)])
+
+    def as_text(self) -> Arrow:
+        """Every cell as a string, dictionary-encoded; null where it is empty."""
+        codes, words = self.as_words()
+        return pa.DictionaryArray.from_arrays(to_arrow(codes, codes >= 0), words)
+
+    def _without_unused_words(self) -> Self:
+        used = (self.counts() > 0) & to_mask(self.words.is_valid())
+        if self.codes is None or not used.any():
+            return replace(self, codes=None, words=_NO_WORDS)
+        if used.all():
+            return self
+        codes = look_up(np.cumsum(used, dtype=np.int32) - 1, self.codes, -1)
+        return replace(self, codes=codes, words=self.words.filter(to_arrow(used)))
+
+
+@dataclass
+class Grid:
+    """The columns of a file, and what was found out while reading them."""
+
+    header: list[str] | None
+    columns: list[Cells]
+    detected: ReadOptions
+    lines: Indices | None = None  # each row's line in the file; typed formats have none
+    notes: list[str] = field(default_factory=list)
+    sheets: tuple[str, ...] = ()
+    marks: set[str] = field(default_factory=set)  # the decimal marks of cells that are numbers already
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].numbers) if self.columns else 0
+
+    def place(self, row: int) -> str:
+        if self.lines is None:
+            return f"row {row + 1}"
+        return f"{'row' if self.sheets else 'line'} {self.lines[row]}"

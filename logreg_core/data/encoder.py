@@ -1,0 +1,225 @@
+"""Turns features into the design matrix: fill, encode, expand, scale. All learnt from the training rows."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.data.arrays import Floats, Indices, look_up
+from logreg_core.data.columns import as_category, as_number
+from logreg_core.data.labels import find_labels, find_name, made_unique
+from logreg_core.data.limits import check_design
+from logreg_core.data.table import Column, Kind, Table
+from logreg_core.data.wording import count, listing, quote
+from logreg_core.errors import InputError
+
+MISSING_LEVEL = "(missing)"
+_BLOCK_CELLS = 1 << 16  # a block stays in the cache between being built and being transposed
+_MIN_BLOCK_ROWS = 2048  # with fewer, the time goes into Python
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A column as the model knows it."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]  # of a category, the reference first
+    column: Column = field(repr=False)
+    training_rows: Indices | None = field(repr=False)  # None stands for all
+
+    @classmethod
+    def learn(cls, column: Column, rows: Indices | None) -> Self:
+        levels: list[str] = []
+        if column.kind == "category":
+            counts = np.bincount(_at(column.values, rows) + 1)
+            levels = [column.levels[code] for code in np.flatnonzero(counts[1:])]
+            if counts[0] and MISSING_LEVEL not in levels:
+                levels.append(MISSING_LEVEL)
+        elif column.missing and not _at(column.present, rows).any():
+            raise InputError(f"The feature {quote(column.name)} has no numbers to train on. Leave it out.")
+        return cls(column.name, column.kind, tuple(levels), column, rows)
+
+    @cached_property
+    def fill(self) -> float:
+        """The training median; for a category, the code of its commonest level."""
+        if self.kind == "category":
+            return int(np.bincount(_at(self.codes(self.column), self.training_rows)).argmax())
+        values = _at(self.column.values, self.training_rows)
+        return 2 * float(np.median(values[~np.isnan(values)] / 2))  # halved, so that no sum overflows
+
+    def filling_note(self, missing: int) -> str:
+        median = np.datetime64(math.floor(self.fill), "D") if self.kind == "date" else f"{self.fill:.6g}"
+        return f"{quote(self.name)}: {count(missing, 'missing value')} filled with the training median, {median}."
+
+    def codes(self, column: Column) -> NDArray[Any]:
+        """Each row's position among the levels; -1 for a level that the training rows lack."""
+        *found, missing = find_labels([*column.levels, MISSING_LEVEL], self.levels)
+        return look_up(np.array(found, np.int32), column.values, missing)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """X = (terms - center) / spread."""
+
+    features: tuple[Feature, ...]
+    degree: int
+    center: Floats
+    spread: Floats
+    table: Table = field(repr=False)
+
+    @classmethod
+    def learn(
+        cls, table: Table, columns: Sequence[Column], rows: Indices | None, degree: int, standardise: bool
+    ) -> Self:
+        features = tuple(Feature.learn(column, rows) for column in columns)
+        numbers = sum(feature.kind != "category" for feature in features)
+        dummies = sum(len(feature.levels) - 1 for feature in features if feature.levels)
+        terms = math.comb(numbers + degree, degree) - 1 + dummies
+        check_design(table.rows, terms)
+        if not terms:
+            raise InputError("Every feature has the same value in all training rows. Add one that varies.")
+        raw = cls(features, degree, np.zeros(terms), np.ones(terms), table)
+        if standardise:
+            center, spread = raw._moments(raw.values(table), rows)
+            raw = replace(raw, center=center, spread=spread)
+        raw.center.flags.writeable = raw.spread.flags.writeable = False
+        return raw
+
+    @cached_property
+    def _recipes(self) -> list[tuple[str, int | None, int | None]]:
+        """Each term as (feature, level, earlier term): a number, a dummy, or a number times a term."""
+        recipes: list[tuple[str, int | None, int | None]] = []
+        position: dict[tuple[str, ...], int] = {}
+        for feature in self.features:
+            if feature.kind == "category":
+                recipes += [(feature.name, level, None) for level in range(1, len(feature.levels))]
+            else:
+                position[feature.name,] = len(recipes)
+                recipes.append((feature.name, None, None))
+        numbers = [name for (name,) in position]
+        for degree in range(2, self.degree + 1):
+            for factors in combinations_with_replacement(numbers, degree):
+                position[factors] = len(recipes)
+                recipes.append((factors[-1], None, position[factors[:-1]]))
+        return recipes
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        levels = {feature.name: feature.levels for feature in self.features}
+        factors: list[list[str]] = []
+        for name, level, earlier in self._recipes:
+            own = name if level is None else f"{name}={levels[name][level]}"
+            factors.append([own] if earlier is None else [*factors[earlier], own])
+        powers = [Counter(names).items() for names in factors]
+        return tuple(made_unique(["*".join(f"{x}^{n}" if n > 1 else x for x, n in it) for it in powers]))
+
+    def values(self, table: Table, rows: Indices | None = None) -> dict[str, NDArray[Any]]:
+        """Each feature's filled values in the file's units, or its codes; from any table that has them."""
+        values = {}
+        for feature in self.features:
+            column = feature.column if table is self.table else _column_like(feature, table)
+            if feature.kind == "category":
+                codes = _at(feature.codes(column), rows)
+                if table is not self.table and (codes < 0).any():
+                    raise _unseen(feature, column, int(_at(np.arange(table.rows), rows)[codes.argmin()]))
+                values[feature.name] = np.maximum(codes, 0)  # a level that only the holdout has
+            else:
+                numbers = _at(column.values, rows)
+                gaps = np.isnan(numbers) if column.missing else None
+                values[feature.name] = numbers if gaps is None else np.where(gaps, feature.fill, numbers)
+        return values
+
+    def design(self, values: Mapping[str, NDArray[Any]], rows: Indices | None = None) -> Floats:
+        """The scaled design matrix, from arrays such as `values` gives; of the given rows only, if any."""
+        total = self._row_count(values, rows)
+        check_design(total, len(self.center))
+        matrix = np.empty((total, len(self.center)))
+        scaled = self.center.any() or (self.spread != 1).any()
+        with np.errstate(all="ignore"):
+            for part, block in self._blocks(values, rows):
+                if scaled:
+                    block -= self.center[:, None]
+                    block /= self.spread[:, None]
+                if not np.isfinite(block).all():
+                    self._refuse_overflow(block)
+                matrix[part] = block.T
+        return matrix
+
+    def _row_count(self, values: Mapping[str, NDArray[Any]], rows: Indices | None) -> int:
+        return len(values[self.features[0].name] if rows is None else rows)
+
+    def _blocks(
+        self, values: Mapping[str, NDArray[Any]], rows: Indices | None
+    ) -> Iterator[tuple[slice, Floats]]:
+        """The unscaled terms, a few rows at a time, as terms by rows. Each block overwrites the last."""
+        total = self._row_count(values, rows)
+        step = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // len(self.center))
+        # Rows a power of two apart would compete for the same cache lines when transposed.
+        buffer = np.empty((len(self.center), min(step, total) + 8))
+        for start in range(0, total, step):
+            part = slice(start, min(start + step, total))
+            block, wanted = buffer[:, : part.stop - start], part if rows is None else rows[part]
+            for term, (name, level, earlier) in zip(block, self._recipes, strict=True):
+                source = values[name][wanted]
+                if earlier is None:
+                    term[:] = source if level is None else source == level
+                else:
+                    np.multiply(block[earlier], source, out=term)
+            yield part, block
+
+    def _moments(self, values: Mapping[str, NDArray[Any]], rows: Indices | None) -> tuple[Floats, Floats]:
+        """Mean and population sd, merged block by block (Chan et al.).
+
+        Values are measured from the first row, which keeps timestamps accurate and constants exactly 0.
+        """
+        origin, mean, squares = np.zeros((3, len(self.center)))
+        seen = 0
+        with np.errstate(all="ignore"):
+            for part, block in self._blocks(values, rows):
+                if not seen:
+                    origin = block[:, 0].copy()
+                block -= origin[:, None]
+                block_mean = block.mean(axis=1)
+                block -= block_mean[:, None]
+                shift, share = block_mean - mean, block.shape[1] / part.stop
+                squares += np.einsum("ij,ij->i", block, block) + shift * (seen * share) * shift
+                mean += shift * share
+                seen = part.stop
+            if not np.isfinite(squares).all():
+                self._refuse_overflow(squares[:, None])
+        return origin + mean, np.where(squares / seen > 0, np.sqrt(squares / seen), 1.0)
+
+    def _refuse_overflow(self, block: Floats) -> None:
+        term = self.terms[int(np.isfinite(block).all(axis=1).argmin())]
+        remedy = "Lower the degree, or use" if self.degree > 1 else "Use"
+        raise InputError(f"The values of {quote(term)} are too large to compute with. {remedy} larger units.")
+
+
+def _at(values: NDArray[Any], rows: Indices | None) -> NDArray[Any]:
+    return values if rows is None else values[rows]
+
+
+def _column_like(feature: Feature, table: Table) -> Column:
+    column = table.columns[find_name(feature.name, table.columns)]
+    if feature.kind == "category":
+        return as_category(column)
+    column = as_number(column, table.detected)[0]
+    if column.problem:
+        raise InputError(column.problem)
+    return column
+
+
+def _unseen(feature: Feature, column: Column, row: int) -> InputError:
+    code = column.values[row]
+    found = "is empty" if code < 0 else f"has {quote(column.levels[code])}"
+    return InputError(
+        f"Column {quote(feature.name)} {found} in row {row + 1}, which the model never saw in training. "
+        f"Use one of {listing(feature.levels)}."
+    )

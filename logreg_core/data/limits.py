@@ -1,0 +1,45 @@
+"""How large an input may be. Each check runs before the memory that it guards is taken."""
+
+from logreg_core.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_LINE_CHARACTERS = 4_000_000
+MAX_WORKBOOK_BYTES = 500_000_000  # unpacked
+MAX_WORKBOOK_CELLS = 10_000_000  # from A1 to the furthest cell
+MAX_PARQUET_BYTES = 2_000_000_000  # unpacked
+MAX_COLUMNS = 2_000
+MAX_TERMS = 2_000
+MAX_CELLS = 250_000_000  # of a table, and of a design matrix: 2 GB as float64
+
+
+def check_bytes(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{what} is {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
+            "Keep fewer rows or columns."
+        )
+
+
+def check_table(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer columns."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"The table passes the limit of {MAX_CELLS:,} cells. Keep fewer rows or columns.")
+
+
+def check_workbook_cells(cells: int) -> None:
+    if cells > MAX_WORKBOOK_CELLS:
+        raise InputError(
+            f"The workbook spans more than the limit of {MAX_WORKBOOK_CELLS:,} cells. "
+            "Delete any stray cells far from the table, or save the sheet as CSV."
+        )
+
+
+def check_design(rows: int, terms: int) -> None:
+    remedy = "Lower the degree, or leave out features, above all categories with many levels."
+    if terms > MAX_TERMS:
+        raise InputError(f"The features expand to {terms:,} terms, and the limit is {MAX_TERMS:,}. {remedy}")
+    if rows * terms > MAX_CELLS:
+        raise InputError(f"{rows:,} rows by {terms:,} terms pass the limit of {MAX_CELLS:,} cells. {remedy}")

@@ -1,0 +1,101 @@
+"""The settings for reading a table and for turning it into a design matrix."""
+
+from dataclasses import dataclass
+
+from logreg_core.options import Declared, option
+
+_AUTO = {"auto": "Detect"}
+
+
+@dataclass(frozen=True)
+class ReadOptions(Declared):
+    """Overrides for what the reader would otherwise detect."""
+
+    sheet: str | None = option(
+        None, str, "Sheet", "The sheet of a workbook, by name or number; by default the first with a table."
+    )
+    separator: str = option(
+        "auto",
+        str,
+        "Separator",
+        "What stands between the cells of a text file.",
+        choices=_AUTO | {name: name.title() for name in ("comma", "semicolon", "tab", "pipe", "spaces")},
+    )
+    header_row: int | None = option(
+        None,
+        int,
+        "Header row",
+        "The line that holds the column names, counted from 1; 0 if there is none.",
+        at_least=0,
+        at_most=1_000_000,
+        none_word="auto",
+    )
+    decimal: str = option(
+        "auto",
+        str,
+        "Decimal mark",
+        "Whether one and a half is written 1.5 or 1,5.",
+        choices=_AUTO | {"point": "Point (1.5)", "comma": "Comma (1,5)"},
+    )
+    encoding: str | None = option(
+        None, str, "Encoding", "The text encoding, such as utf-8, cp1252 or gbk.", none_word="auto"
+    )
+    date_order: str = option(
+        "auto",
+        str,
+        "Date order",
+        "Whether 01/02/2024 is in February (day first) or in January (month first).",
+        choices=_AUTO | {"day-first": "Day first", "month-first": "Month first"},
+    )
+    names: tuple[str, ...] = option(
+        (), str, "Column names", "New names for all the columns, in order.", many=True
+    )
+
+
+@dataclass(frozen=True)
+class DataOptions(Declared):
+    """What to predict, from which columns, and how they are prepared."""
+
+    target: str | None = option(
+        None, str, "Target", "The column to predict; by default the last, or the only, one with two values."
+    )
+    positive: str | None = option(
+        None, str, "Positive class", "The target value that counts as 1; every other value counts as 0."
+    )
+    features: tuple[str, ...] = option(
+        (), str, "Features", "The columns to learn from; by default all that are useful.", many=True
+    )
+    exclude: tuple[str, ...] = option((), str, "Exclude", "Columns to leave out.", many=True)
+    categorical: tuple[str, ...] = option(
+        (), str, "Categories", "Columns to treat as categories, even if they hold numbers.", many=True
+    )
+    numeric: tuple[str, ...] = option(
+        (), str, "Numbers", "Columns to treat as numbers; their other cells count as missing.", many=True
+    )
+    scale: str = option(
+        "standard",
+        str,
+        "Scaling",
+        "Standardised columns have mean 0 and standard deviation 1, which makes descent much faster.",
+        choices={"standard": "Standardised", "none": "Raw"},
+    )
+    degree: int = option(
+        1,
+        int,
+        "Polynomial degree",
+        "Adds powers and products of the number features, so that the boundary can curve.",
+        at_least=1,
+        at_most=8,
+    )
+    holdout: float = option(
+        0.0, float, "Holdout", "The fraction of each class kept out of training.", at_least=0, below=1
+    )
+    split_seed: int = option(
+        0,
+        int,
+        "Holdout seed",
+        "Decides which rows are held out.",
+        at_least=0,
+        at_most=2**32 - 1,
+        applies=lambda options: options.holdout > 0,
+    )

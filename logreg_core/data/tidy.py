@@ -1,0 +1,155 @@
+"""Removes the rows and columns of a sheet or text file that are not data."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from logreg_core.data.arrays import Indices, Mask, matches, to_mask, to_text
+from logreg_core.data.cells import Cells, Grid
+from logreg_core.data.dates import looks_like_date
+from logreg_core.data.numerals import IS_MISSING, LOOKS_NUMERIC
+from logreg_core.data.records import is_rule
+from logreg_core.data.wording import count, quote
+
+_SUMS = (
+    "(?:grand |sub-? ?|overall |column )?(?:totals?|sums?)|totale|totaal|summe|gesamt|gesamtsumme|insgesamt"
+    "|zwischensumme|somme|suma|итого|всего|合计|总计|小计|合計|総計|합계"
+)
+_STATISTICS = (
+    "mean|average|avg|median|min|max|minimum|maximum|count|std|sd|stdev|mittelwert|moyenne|平均|平均值"
+)
+_SUM = rf"(?i:(?:{_SUMS})(?:[ :(].{{0,30}})?)"
+_IS_SUMMARY = re.compile(
+    rf"(?i:(?:{_SUMS}|{_STATISTICS})\.?(?:[ :(].{{0,30}})?|all|.{{1,30}} total)"
+).fullmatch
+_COMMENT = r"(?:#+|//) .*|#[-+]?[0-9.,]+"
+_MAX_FOOTER = 30
+
+
+def tidy(grid: Grid, keep_sparse_rows: bool = False) -> None:
+    """With `keep_sparse_rows`, a last row with nothing but a name is a case to score, not a footnote."""
+    _drop(grid, _blank_rows(grid), "")
+    if not grid.rows:
+        return
+    _drop(grid, _repeated_headers(grid), "repeated header")
+    _drop(grid, _rules(grid), "")
+    _drop(grid, _among_numbers(grid.columns[0], _COMMENT), "comment line")
+    _drop(grid, _footer(grid, keep_sparse_rows), "closing row")
+    _drop(grid, _among_numbers(grid.columns[0], _SUM), "subtotal row")
+    if not keep_sparse_rows and _ends_with_sums(grid):
+        _drop(grid, np.array([grid.rows - 1]), "totals row")
+    _drop_margins(grid, keep_sparse_rows)
+
+
+def _drop(grid: Grid, rows: Indices, noun: str) -> None:
+    if not len(rows):
+        return
+    if noun:
+        shown = " ".join(filter(None, _row(grid, rows[0])))
+        grid.notes.append(f"Left out {count(len(rows), noun)}, from {grid.place(rows[0])}: {quote(shown)}.")
+    keep: Mask | slice = slice(rows[0])
+    if rows[0] + len(rows) < grid.rows:
+        keep = ~np.isin(np.arange(grid.rows), rows)
+    grid.columns = [cells.take(keep) for cells in grid.columns]
+    grid.lines = None if grid.lines is None else grid.lines[keep]
+
+
+def _row(grid: Grid, row: int) -> list[str]:
+    return [cells.at(row) for cells in grid.columns]
+
+
+def _blank_rows(grid: Grid) -> Indices:
+    rows = np.flatnonzero(grid.columns[0].empty(slice(None))) if grid.columns else np.zeros(0, np.intp)
+    for cells in grid.columns[1:]:
+        rows = rows[cells.empty(rows)]
+    return rows
+
+
+def _repeated_headers(grid: Grid) -> Indices:
+    rows = None
+    for name, cells in zip(grid.header or [], grid.columns, strict=False):
+        if name and not LOOKS_NUMERIC(name) and (rows is None or len(rows)):
+            spellings = to_text([name, f"# {name}", name.lower(), name.upper(), name.title()])
+            found = cells.holding(to_mask(pc.is_in(cells.words, spellings)))
+            rows = found if rows is None else np.intersect1d(rows, found)
+    return np.zeros(0, np.intp) if rows is None else rows
+
+
+def _rules(grid: Grid) -> Indices:
+    cells = next((cells for cells in grid.columns if cells.codes is not None), grid.columns[0])
+    rows = cells.holding(matches(cells.words, r"[-=+:_ ]{3,}"))[:1000]
+    return rows[np.array([is_rule(_row(grid, row)) for row in rows], bool)]
+
+
+def _holds_numbers(cells: Cells) -> bool:
+    sample = [
+        cell for cell in map(cells.at, range(min(50, len(cells.numbers)))) if cell and not IS_MISSING(cell)
+    ]
+    return 2 * sum(bool(LOOKS_NUMERIC(cell)) or looks_like_date(cell) for cell in sample) > len(sample)
+
+
+def _among_numbers(cells: Cells, pattern: str) -> Indices:
+    """The rows that match the pattern, in a column where words are out of place."""
+    rows = cells.holding(matches(cells.words, pattern))
+    return rows if len(rows) and _holds_numbers(cells) else rows[:0]
+
+
+def _footer(grid: Grid, keep_sparse_rows: bool) -> Indices:
+    """Totals and footnotes. Their first word is used nowhere above, unlike a level called "average"."""
+    end = grid.rows
+    while end > max(1, grid.rows - _MAX_FOOTER):
+        row = _row(grid, end - 1)
+        filled = [at for at, cell in enumerate(row) if cell]
+        label = next((at for at in filled if not LOOKS_NUMERIC(row[at]) and not IS_MISSING(row[at])), None)
+        if label is None or (codes := (cells := grid.columns[label]).codes) is None:
+            break
+        if (codes[: end - 1] == codes[end - 1]).any() or looks_like_date(row[label]):
+            break
+        out_of_place = _holds_numbers(cells)
+        alone = len(filled) == 1 < len(row) and (out_of_place or not keep_sparse_rows)
+        if not alone and not (_IS_SUMMARY(row[label]) and _is_summary(grid, end - 1, label, out_of_place)):
+            break
+        end -= 1
+    return np.arange(end, grid.rows)
+
+
+def _is_summary(grid: Grid, row: int, label: int, out_of_place: bool) -> bool:
+    """Tells "Total" from a firm, and "Max" from a person: a summary has no class of its own."""
+    if out_of_place and not any(_row(grid, row)[:label]):
+        return True
+    for at, cells in enumerate(grid.columns):
+        above = {cells.at(other).casefold() for other in range(max(0, row - 100), row - 1)} - {""}
+        cell = cells.at(row).casefold()
+        if at != label and row > 3 and len(above) == 2 and cell not in above | {cells.at(row - 1).casefold()}:
+            return True
+    return (
+        bool(re.fullmatch(_SUM, grid.columns[label].at(row))) and row > 1 and _ends_with_sums(grid, row + 1)
+    )
+
+
+def _ends_with_sums(grid: Grid, rows: int = 0) -> bool:
+    """Whether every number in the last row is the sum of its column, as in a totals row without a label."""
+    last, stands_out = (rows or grid.rows) - 1, False
+    for cells in grid.columns:
+        total, above = cells.numbers[last], cells.numbers[:last]
+        if np.isnan(total):
+            if not rows and cells.at(last):
+                return False
+            continue
+        with np.errstate(all="ignore"):
+            if not abs(np.nansum(above) - total) <= 1e-4 * abs(total):
+                return False
+        stands_out |= bool(np.count_nonzero(np.nan_to_num(above)) >= (2 if rows else 5))
+    return stands_out
+
+
+def _drop_margins(grid: Grid, keep_first: bool) -> None:
+    """Columns with neither a name nor a value. Without a header they count, unless they are at an edge."""
+    names = grid.header or [""] * len(grid.columns)
+    used = [at for at, cells in enumerate(grid.columns) if names[at] or not cells.empty(slice(None)).all()]
+    if grid.header is not None:
+        grid.header = [grid.header[at] for at in used]
+    elif used:
+        used = list(range(0 if keep_first and not grid.sheets else used[0], used[-1] + 1))
+    grid.columns = [grid.columns[at] for at in used]
