@@ -1,0 +1,68 @@
+"""Gradient descent on logistic regression, and the truth about where it ended.
+
+    data = load("exam.csv")
+    run = train(data, Settings(batch_size=16))
+    verdict(run).explanation
+
+Each name is imported on first use, so that a program pays only for what it calls.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from logreg_core.analysis.comparison import compare as compare
+    from logreg_core.analysis.metrics import evaluate as evaluate
+    from logreg_core.analysis.optimum import Optimum as Optimum
+    from logreg_core.analysis.optimum import optimum as optimum
+    from logreg_core.analysis.replay import work_out as work_out
+    from logreg_core.analysis.sweep import sweep as sweep
+    from logreg_core.analysis.verdict import Verdict as Verdict
+    from logreg_core.analysis.verdict import verdict as verdict
+    from logreg_core.data.dataset import Dataset as Dataset
+    from logreg_core.data.dataset import load as load
+    from logreg_core.data.samples import load_sample as load_sample
+    from logreg_core.descent.run import Run as Run
+    from logreg_core.descent.settings import Settings as Settings
+    from logreg_core.descent.trainer import Trainer as Trainer
+    from logreg_core.descent.trainer import train as train
+    from logreg_core.errors import InputError as InputError
+    from logreg_core.export.report import report as report
+    from logreg_core.export.script import script as script
+    from logreg_core.export.summary import summary as summary
+    from logreg_core.store.experiment import export_experiment as export_experiment
+    from logreg_core.store.experiment import import_experiment as import_experiment
+    from logreg_core.store.store import Store as Store
+
+_NAMES = {
+    "analysis.comparison": ["compare"],
+    "analysis.metrics": ["evaluate"],
+    "analysis.optimum": ["Optimum", "optimum"],
+    "analysis.replay": ["work_out"],
+    "analysis.sweep": ["sweep"],
+    "analysis.verdict": ["Verdict", "verdict"],
+    "data.dataset": ["Dataset", "load"],
+    "data.samples": ["load_sample"],
+    "descent.run": ["Run"],
+    "descent.settings": ["Settings"],
+    "descent.trainer": ["Trainer", "train"],
+    "errors": ["InputError"],
+    "export.report": ["report"],
+    "export.script": ["script"],
+    "export.summary": ["summary"],
+    "store.experiment": ["export_experiment", "import_experiment"],
+    "store.store": ["Store"],
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

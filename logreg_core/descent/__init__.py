@@ -1,0 +1,1 @@
+"""Gradient descent: the settings, the compiled loop, its driver, and the run that comes out."""

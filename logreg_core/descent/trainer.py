@@ -1,0 +1,201 @@
+"""The one driver of training. It runs `kernels.descend` in chunks, so that a run can be watched and stopped."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Protocol, cast
+
+import numpy as np
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.descent import kernels
+from logreg_core.descent.auto import last_update, resolve
+from logreg_core.descent.history import KEPT_WHOLE, History, thinned
+from logreg_core.descent.kernels import Floats
+from logreg_core.descent.objective import objective_of
+from logreg_core.descent.run import Run, StopReason
+from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES, STOPS, Settings
+from logreg_core.errors import InputError
+
+CHUNK_WORK = 30_000_000  # values read between two looks at the outside world: some hundredths of a second
+CHUNK_UPDATES = 32_768
+# A stochastic run on a table this small has its exact cost measured after each of its first updates.
+SMALL_TABLE = 5_000
+EXACT_UPDATES = 250_000
+
+
+class Signal(Protocol):
+    def is_set(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Progress:
+    updates: int
+    last_update: int  # where the run ends if no stop rule fires first
+    cost: float
+
+
+def _record(layout: np.dtype[Any], **values: float) -> kernels.Record:
+    record = np.zeros(1, layout).view(np.recarray)[0]
+    for name, value in values.items():
+        record[name] = value
+    return record
+
+
+def _rate_plan(resolved: Settings) -> dict[str, float]:
+    return {
+        "rate": resolved.learning_rate or 0.0,
+        "schedule": list(SCHEDULES).index(resolved.schedule or "constant"),
+        "half_life": resolved.half_life or 1.0,
+    }
+
+
+def rate_at(resolved: Settings, updates: int) -> float:
+    """The rate of the step that follows this many updates."""
+    return kernels.scheduled_rate(_record(kernels.PLAN, **_rate_plan(resolved)), updates)
+
+
+class Trainer:
+    """A run in progress. Where it pauses has no effect on the result."""
+
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        self.data, self.settings = data, settings
+        self.resolved = resolve(data, settings)
+        self.objective = objective_of(data)
+        self.stop_reason: StopReason | None = None
+        self.plan = self._plan()
+        self.state = _record(kernels.STATE, judged_cost=math.nan)
+
+        n, parameters, last = self.objective.n, self.objective.width + 1, int(self.plan.last_update)
+        self._vectors = np.zeros((5, parameters))
+        self.theta, self.gradient, self.velocity, self.squares, self._measured_theta = self._vectors
+        self.theta[:] = settings.start or 0.0
+        if settings.start and not self._measure(self.theta):
+            raise InputError("The starting point is so far out that its cost overflows; choose smaller numbers.")
+        self.order = np.empty(n if self.plan.batch_size < n else 0, dtype=np.uint32)
+        self._sums, self._scratch = np.empty(parameters + 1), np.empty((2, kernels.BLOCK))
+        self._log = np.empty((3, min(last, KEPT_WHOLE + CHUNK_UPDATES) + 2))
+        self._thinned = False
+        self._path = np.empty((64 * max(2, last.bit_length() - 5), parameters + 1))
+        self._clock = [(0, 0.0)]
+
+    def _plan(self) -> kernels.Record:
+        chosen, n = self.resolved, self.objective.n
+        batch, last = min(chosen.batch_size or n, n), last_update(chosen, n)
+        textbook = batch < n and chosen.stop != "iterations" and chosen.check == "update"
+        always_exact = batch == n or (textbook and chosen.stop == "cost")
+        small = n * (self.objective.width + 1) <= SMALL_TABLE
+        return _record(
+            kernels.PLAN,
+            batch_size=batch,
+            optimizer=list(OPTIMIZERS).index(chosen.optimizer),
+            stop=list(STOPS).index(chosen.stop),
+            textbook=textbook,
+            patience=1 if batch == n or textbook else chosen.patience,
+            last_update=last,
+            exact_until=last + 1 if always_exact else EXACT_UPDATES * small,
+            seed=chosen.seed,
+            threaded=len(self.objective.segments) > 1,
+            momentum=chosen.momentum,
+            square_decay=chosen.square_decay or 0.0,
+            epsilon=chosen.epsilon,
+            penalty=chosen.l2 / n,
+            threshold=chosen.limit,
+            **_rate_plan(chosen),
+        )
+
+    @property
+    def updates(self) -> int:
+        return int(self.state.updates)
+
+    def advance(self, until: int) -> None:
+        """Train until that many updates have been made, or the run ends."""
+        while self.stop_reason is None and self.updates < until:
+            self.run_chunk(until)
+
+    def run_chunk(self, until: float = math.inf) -> None:
+        """Train for a moment."""
+        rows_read = self.plan.batch_size + self.objective.n * (self.updates < self.plan.exact_until)
+        size = min(CHUNK_WORK // (int(rows_read) * (self.objective.width + 8)) + 1, CHUNK_UPDATES)
+        arguments = (
+            *self.objective.arrays, self.order, self.plan, self.state,
+            self._vectors, self._sums, self._scratch, self._log, self._path,
+        )  # fmt: skip
+        pause_at = int(min(until, self.updates + size))
+        if self.updates == 0:
+            kernels.descend(*arguments, False, 0)  # compile or load the loop before the clock starts
+        began = time.perf_counter()
+        outcome = kernels.descend(*arguments, False, pause_at)
+        while outcome == kernels.NEEDS_SUMS:
+            self._sums[:] = self.objective.sums(self.theta)
+            outcome = kernels.descend(*arguments, True, pause_at)
+
+        if len(self._clock) > 1000:
+            del self._clock[1:-1:2]
+        self._clock.append((self.updates, self._clock[-1][1] + time.perf_counter() - began))
+        if self.state.logged > KEPT_WHOLE:
+            kept = thinned(self._log[:, : self.state.logged])
+            self._log[:, : kept.shape[1]], self.state.logged, self._thinned = kept, kept.shape[1], True
+        if outcome == kernels.OVERFLOW:
+            self.stop_reason = "overflow"
+        elif outcome == kernels.LAST_UPDATE and self.settings.stop != "iterations":
+            self.stop_reason = "budget"
+        elif outcome != kernels.PAUSED:
+            self.stop_reason = cast(StopReason, self.settings.stop)
+
+    def progress(self) -> Progress:
+        return Progress(self.updates, int(self.plan.last_update), float(self._log[1, self.state.logged - 1]))
+
+    def curve_so_far(self) -> tuple[Floats, Floats]:
+        updates, costs, _ = self._log[:, : self.state.logged].copy()
+        return updates, costs
+
+    def result(self) -> Run:
+        """The run as it stands. One that has not ended counts as cancelled."""
+        log, path = self._log[:, : self.state.logged], self._path[: self.state.marks]
+        update, theta, (cost, gradient_norm) = self._last_finite(log, path)
+        log = np.column_stack([log[:, : np.searchsorted(log[0], update)], [update, cost, gradient_norm]])
+        if self._thinned:
+            log = thinned(log)
+        path = np.vstack([path[path[:, 0] < update], np.concatenate([[update], theta])])
+        clock = np.array(self._clock, dtype=np.float64)
+        history = History(log[0], log[1], log[2], path[:, 0], path[:, 1:], clock[:, 0], clock[:, 1])
+        reason = "overflow" if update < self.updates else self.stop_reason or "cancelled"
+        return Run(self.data, self.settings, self.resolved, history, reason)
+
+    def _last_finite(self, log: Floats, path: Floats) -> tuple[int, Floats, tuple[float, float]]:
+        """The latest known state whose cost is finite: the current one, unless the run overflowed."""
+        measured_at = int(self.state.measured_at) if log.size else -1
+        marks = ((int(mark[0]), mark[1:]) for mark in path[::-1])
+        for update, theta in chain([(self.updates, self.theta)], marks):
+            if update <= measured_at:
+                break
+            if measures := self._measure(theta):
+                return update, theta, measures
+        if not log.size:
+            raise InputError("These columns hold numbers too large to train on as they are; standardise them.")
+        _, cost, gradient_norm = log[:, np.searchsorted(log[0], measured_at)]
+        return measured_at, self._measured_theta, (cost, gradient_norm)
+
+    def _measure(self, theta: Floats) -> tuple[float, float] | None:
+        cost, gradient = self.objective.evaluate(theta, self.settings.l2)
+        norm = math.hypot(*gradient)
+        return (cost, norm) if math.isfinite(cost + norm * norm) else None
+
+
+def train(
+    data: Dataset,
+    settings: Settings | None = None,
+    *,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Signal | None = None,
+) -> Run:
+    """Run gradient descent. `progress` hears of each chunk; setting `cancel` keeps the result so far."""
+    trainer = Trainer(data, settings or Settings())
+    while trainer.stop_reason is None and not (cancel and cancel.is_set()):
+        trainer.run_chunk()
+        if progress:
+            progress(trainer.progress())
+    return trainer.result()
