@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 def _draw_labels(random: np.random.Generator, logit: NDArray[np.float64]) -> NDArray[np.int64]:
-    return (random.random(len(logit)) < 1 / (1 + np.exp(-logit))).astype(np.int64)
+    return np.where(random.random(len(logit)) < 1 / (1 + np.exp(-logit)), 1, 0)
 
 
 def exams(seed: int = 24) -> pd.DataFrame:
@@ -23,7 +23,7 @@ def separable(seed: int = 0) -> pd.DataFrame:
     x1, x2 = np.random.default_rng(seed).uniform(0, 10, (2, 200)).round(2)
     distance = 0.6 * x1 + 0.8 * x2 - 7
     points = pd.DataFrame({"x1": x1, "x2": x2, "Class": (distance > 0).astype(int)})
-    return points[np.abs(distance) > 0.6].head(60)
+    return points.take(np.flatnonzero(np.abs(distance) > 0.6)[:60])
 
 
 def rings(seed: int = 15) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -45,10 +46,11 @@ class Block:
     line_count: int
     misfits: list[Record] = field(default_factory=list)
     padded: int = 0
+    footnotes: int = 0  # how many rows at the end have a single cell filled
 
     @property
-    def last_filled_line(self) -> int:
-        return int(self.lines[-1]) if len(self.lines) else 0
+    def last_data_line(self) -> int:
+        return int(self.lines[-1 - self.footnotes]) if len(self.lines) > self.footnotes else 0
 
 
 def make_plan(layout: Layout, separator: str, decimal: str) -> Plan:
@@ -160,8 +162,11 @@ def parse_slowly(text: str, plan: Plan, first_line: int) -> Block:
             numbers.append(record.line)
         else:
             misfits.append(record)
+    footnotes = len(list(takewhile(lambda row: plan.width > 1 and not any(row[1:]), reversed(rows))))
     columns = [to_text([row[at] for row in rows]) for at in range(plan.width)]
-    return Block(*_sorted_out(columns, plan), np.array(numbers, np.intp), len(lines), misfits, padded)
+    return Block(
+        *_sorted_out(columns, plan), np.array(numbers, np.intp), len(lines), misfits, padded, footnotes
+    )
 
 
 def _sorted_out(columns: list[Arrow], plan: Plan) -> tuple[Floats, dict[int, Arrow]]:

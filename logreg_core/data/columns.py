@@ -1,85 +1,15 @@
-"""Decides whether a column holds numbers, dates or categories, and reads it as that."""
-
-from functools import cached_property
+"""Reads each column as its kind, settling decimal marks and date order across the table."""
 
 import numpy as np
 
 from logreg_core.data.arrays import Floats, Mask, look_up, matches, to_arrow, to_text
+from logreg_core.data.categories import categories
 from logreg_core.data.cells import Cells, Grid
-from logreg_core.data.dates import read_dates
-from logreg_core.data.labels import label_key
-from logreg_core.data.numerals import INFINITE, LOSES_DIGITS, MISSING, Numerals, read_numerals
+from logreg_core.data.draft import Draft
+from logreg_core.data.numerals import LOSES_DIGITS
 from logreg_core.data.options import ReadOptions
-from logreg_core.data.table import Column, Kind
+from logreg_core.data.table import Column
 from logreg_core.data.wording import count, listing, quote
-
-_MAX_MERGED_LEVELS = 10_000  # beyond this it is free text, which never becomes a feature
-
-
-class Draft:
-    """A column's cells, with each way of reading its words worked out only if it is needed."""
-
-    def __init__(self, name: str, cells: Cells, kind: Kind | None = None) -> None:
-        self.name, self.cells, self.counts = name, cells, cells.counts()
-        self.kind = kind or self._likeliest_kind()
-
-    @cached_property
-    def blank(self) -> Mask:
-        """The words that only say that a value is missing."""
-        blank = matches(self.cells.words, MISSING)
-        if matches(self.cells.words, r"\+").any():  # then "-" is the other label
-            blank &= ~matches(self.cells.words, "-")
-        return blank
-
-    @cached_property
-    def bare_numbers(self) -> int:
-        return int(np.count_nonzero(~np.isnan(self.cells.numbers)))
-
-    @cached_property
-    def numerals(self) -> Numerals:
-        return read_numerals(self.cells.words, self.counts, self.bare_numbers)
-
-    @cached_property
-    def dates(self) -> tuple[Floats, Floats]:
-        day_first, month_first = np.full((2, len(self.counts)), np.nan)
-        if (told := ~self.blank).any():
-            day_first[told], month_first[told] = read_dates(self.cells.words.filter(to_arrow(told)))
-        return day_first, month_first
-
-    @property
-    def marks(self) -> set[str]:
-        return self.numerals.marks if self.kind == "number" and len(self.counts) else set()
-
-    @property
-    def orders(self) -> set[str]:
-        """The date orders that some word cannot be read without."""
-        if self.kind != "date" or not len(self.counts):
-            return set()
-        no_day, no_month = map(np.isnan, self.dates)
-        needed = {"day-first": no_month & ~no_day, "month-first": no_day & ~no_month}
-        return {order for order, words in needed.items() if words.any()}
-
-    def _likeliest_kind(self) -> Kind:
-        if not len(self.counts):
-            return "date" if self.cells.dated else "number"
-        words, readable = self.cells.words, self.numerals.readable
-        stray = ~(readable | self.blank | matches(words, INFINITE))
-        strays, numbers = self.counts[stray].sum(), self.counts[readable].sum() + self.bare_numbers
-        if not strays:
-            return "number"
-        bare = self.cells.numbers[~np.isnan(self.cells.numbers)][:10_000]
-        distinct = readable.sum() + len(set(bare.tolist()))
-        # "3+" beside 0, 1 and 2 is the top of a scale, not a slip.
-        if distinct <= 10 and (stray & (self.counts > 1) & matches(words, r".*[0-9].*")).any():
-            return "category"
-        few_strays = strays <= numbers / (4 if distinct > 10 else 9) or (strays == 1 and distinct > 2)
-        few_words = stray.sum() <= 3 and distinct > min(10, max(3, numbers / 2))
-        if few_strays or few_words:
-            return "number"
-        dates = self.counts[~np.isnan(np.fmin(*self.dates))].sum()
-        undated = stray & np.isnan(np.fmin(*self.dates))
-        mostly_dates = dates >= 0.8 * (strays + numbers) or (undated.sum() <= 3 and dates > max(3, numbers))
-        return "date" if mostly_dates else "category"
 
 
 class Interpreter:
@@ -178,7 +108,7 @@ class Interpreter:
             worth = numerals.under(mark)[np.argmax(numerals.ambiguous)]
             first = numerals.ambiguous & (np.cumsum(numerals.ambiguous) == 1)
             self.notes.append(
-                f"{self._example(draft, first)} was read as {worth:g}. If that is wrong, set the decimal mark."
+                f"{self._example(draft, first)} was read as {worth:g}. If not, set the decimal mark."
             )
         return mark
 
@@ -213,41 +143,11 @@ class Interpreter:
         return column
 
 
-def categories(draft: Draft) -> tuple[Column, list[str]]:
-    """The column with sorted levels, each in its commonest spelling; and the other spellings."""
-    codes, text = draft.cells.as_words()
-    words: list[str] = text.to_pylist()
-    counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
-    told = np.flatnonzero(~np.append(draft.blank, np.zeros(len(words) - len(draft.blank), bool))).tolist()
-    told.sort(key=counts.tolist().__getitem__, reverse=True)
-    key = label_key if len(told) <= _MAX_MERGED_LEVELS else lambda word: (True, word)
-    keys = [key(words[at]) for at in told]
-    spelling = {found: words[at] for found, at in zip(reversed(keys), reversed(told), strict=True)}
-    level_of = {found: level for level, found in enumerate(sorted(spelling))}
-    recoded = np.full(len(words), -1, np.int32)
-    recoded[told] = [level_of[found] for found in keys]
-    values = look_up(recoded, codes, -1)
-    levels = tuple(spelling[found] for found in level_of)
-    merged = [words[at] for at, found in zip(told, keys, strict=True) if words[at] != spelling[found]]
-    return Column(draft.name, "category", values, levels, int((values < 0).sum())), merged
-
-
-def as_category(column: Column) -> Column:
-    """Each distinct number or date is a level; so is a stray word, which was no number."""
-    if column.kind == "category":
-        return column
-    cells = Cells(column.values, dated=column.kind == "date")
-    if column.written is not None:
-        cells = Cells.of(column.written)
-    return categories(Draft(column.name, cells, "category"))[0]
-
-
 def as_number(column: Column, options: ReadOptions) -> tuple[Column, list[str]]:
     """The levels that are numbers, with the others missing; and the notes on that."""
     if column.kind != "category":
         return column, []
-    labels = ["1" if it.lower() == "true" else "0" if it.lower() == "false" else it for it in column.levels]
-    cells = Cells.of(to_text(labels).take(to_arrow(column.values, column.present)))
+    cells = Cells.of(to_text(column.levels).take(to_arrow(column.values, column.present)))
     draft = Draft(column.name, cells, "number")
     interpreter = Interpreter(Grid(None, [cells], options), [draft])
     return interpreter.column(draft), interpreter.notes

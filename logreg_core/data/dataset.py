@@ -125,7 +125,7 @@ def _split(rows: Indices, is_positive: Mask, options: DataOptions, negative: str
             side, change = ("training rows", "Lower") if size else ("holdout", "Raise")
             raise InputError(
                 f"The class {quote(label)} has {count(len(positions), 'row')}, so a holdout of "
-                f"{options.holdout:g} leaves none of them in the {side}. {change} the holdout, or set it to 0."
+                f"{options.holdout:g} leaves none of them in the {side}. {change} it, or set it to 0."
             )
         held[random.permutation(positions)[:size]] = True
     return rows[~held], rows[held]

@@ -14,13 +14,15 @@ import pyarrow as pa
 from logreg_core.data.arrays import TEXT
 from logreg_core.data.blocks import Block, Plan, make_plan, parse_quickly, parse_slowly
 from logreg_core.data.cells import Cells, Grid
+from logreg_core.data.dates import looks_like_date
 from logreg_core.data.formats import SAVE_AS, refuse_other_text
 from logreg_core.data.labels import fold
 from logreg_core.data.layout import COMMENT, HEAD_ROWS, find_layout
 from logreg_core.data.limits import MAX_LINE_CHARACTERS, check_table
-from logreg_core.data.numerals import LOOKS_NUMERIC
+from logreg_core.data.numerals import IS_MISSING, LOOKS_NUMERIC
 from logreg_core.data.options import ReadOptions
 from logreg_core.data.records import SEPARATORS, Record, find_separator, split
+from logreg_core.data.tidy import IS_SUMMARY, MAX_FOOTER
 from logreg_core.data.wording import count, quote
 from logreg_core.errors import InputError
 
@@ -93,7 +95,7 @@ def _lines(text: IO[str]) -> Iterator[str]:
     while line := text.readline(MAX_LINE_CHARACTERS):
         if len(line) == MAX_LINE_CHARACTERS:
             raise InputError(
-                f"A line passes the limit of {MAX_LINE_CHARACTERS:,} characters. Put each row on its own line."
+                f"A line passes the limit of {MAX_LINE_CHARACTERS:,} characters. Give each row a line."
             )
         yield line if line.endswith("\n") else line + "\n"
 
@@ -149,12 +151,14 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block]) -> None:
         blocks.append(block)
         rows += len(block.lines)
         check_table(rows, plan.width)
-        last_line = block.last_filled_line or last_line
+        last_line = block.last_data_line or last_line
         misfits += block.misfits
         for misfit in block.misfits or misfits[-1:]:
             _refuse_unless_remark(misfit, plan, in_footer=misfit.line > last_line)
     for position, misfit in enumerate(misfits):
-        _refuse_unless_remark(misfit, plan, in_footer=misfit.line > last_line and position < 1000)
+        _refuse_unless_remark(
+            misfit, plan, in_footer=misfit.line > last_line and len(misfits) - position <= MAX_FOOTER
+        )
     if misfits:
         grid.notes.append(
             f"Left out {count(len(misfits), 'line')} of remarks, from line {misfits[0].line}: "
@@ -184,14 +188,11 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block]) -> None:
 
 def _refuse_unless_remark(record: Record, plan: Plan, in_footer: bool) -> None:
     """A row of the wrong width may have its cells under the wrong names, so only remarks are passed over."""
-    filled = record.filled
-    numbers = sum(bool(LOOKS_NUMERIC(cell)) for cell in filled)
-    starts_with_word = not LOOKS_NUMERIC(filled[0])
-    heading = len(filled) == 1 and starts_with_word and not re.search(r"\d[,;\t|]|[,;\t|]\d", filled[0])
-    footnote = (
-        in_footer and starts_with_word and (len(record.cells) < plan.width or numbers <= len(filled) / 2)
-    )
-    if not (COMMENT(filled[0]) or heading or footnote):
+    first, *rest = record.filled
+    is_label = not (LOOKS_NUMERIC(first) or IS_MISSING(first) or looks_like_date(first))
+    heading = is_label and not rest and not re.search(r"\d[,;\t|]|[,;\t|]\d", first)
+    unlike_data = 0 in plan.numeric or ":" in first or IS_SUMMARY(first) or not any(map(LOOKS_NUMERIC, rest))
+    if not (COMMENT(first) or heading or (in_footer and is_label and unlike_data)):
         raise InputError(
             f"Line {record.line} has {count(len(record.cells), 'cell')}, but the table has "
             f"{count(plan.width, 'column')}. Correct that line, and put quotes around any cell that "

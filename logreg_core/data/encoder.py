@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.data.arrays import Floats, Indices, look_up
-from logreg_core.data.columns import as_category, as_number
+from logreg_core.data.categories import as_category
+from logreg_core.data.columns import as_number
 from logreg_core.data.labels import find_labels, find_name, made_unique
 from logreg_core.data.limits import check_design
 from logreg_core.data.table import Column, Kind, Table
@@ -56,7 +57,8 @@ class Feature:
 
     def filling_note(self, missing: int) -> str:
         median = np.datetime64(math.floor(self.fill), "D") if self.kind == "date" else f"{self.fill:.6g}"
-        return f"{quote(self.name)}: {count(missing, 'missing value')} filled with the training median, {median}."
+        gaps = count(missing, "missing value")
+        return f"{quote(self.name)}: {gaps} filled with the training median, {median}."
 
     def codes(self, column: Column) -> NDArray[Any]:
         """Each row's position among the levels; -1 for a level that the training rows lack."""

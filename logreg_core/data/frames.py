@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
-from numbers import Real
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,7 +34,7 @@ def cells_of_objects(objects: Sequence[Any]) -> Cells:
             numbers[row] = cell / np.timedelta64(1, "D")
         elif isinstance(cell, Decimal):
             numbers[row] = float(cell) if cell.is_finite() else np.nan
-        elif isinstance(cell, Real) and not isinstance(cell, bool) and abs(cell) < _EXACT_INTEGERS:
+        elif isinstance(cell, np.floating) or (type(cell) is int and abs(cell) < _EXACT_INTEGERS):
             numbers[row] = cell
         elif cell is not None:
             text[row] = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)

@@ -68,6 +68,9 @@ class _Witness:
         values = [cell for cell in record.filled[:_VOTING_COLUMNS] if _is_value(cell)]
         counting = len(values) > 1 and values in ([str(n + s) for n in range(len(values))] for s in (0, 1))
         may_be_names = counting or _are_headings(values)
+        recurring = [it for it, seen in zip(row, self.columns, strict=False) if seen[it] > self.repeats[row]]
+        if not all(map(_is_value, recurring)):  # a label, as the rows below have
+            counting = may_be_names = False
         names = data = 0
         for cell, column, numeric in zip(row, self.columns, self.numeric, strict=False):
             if not cell or IS_MISSING(cell):
@@ -132,17 +135,9 @@ def find_layout(records: list[Record], header_row: int | None, known: Collection
     header, body = records[at], records[at + 1 :]
     notes = [f"Skipped {count(header.line - 1, 'line')} above the header."] if header.line > 1 else []
     for _ in range(2):
-        if len(body) > 1 and not known and _is_units(body[0], witness):
+        if len(body) > 1 and _is_units(body[0], witness, surely=bool(known)):
             notes.append(f"Left out line {body[0].line}, which holds units: {listing(body[0].filled, 3)}.")
             body = body[1:]
-    if (
-        known
-        and len(body) > 1
-        and all(map(_UNIT, body[0].filled))
-        and not any(map(IS_MISSING, body[0].cells))
-    ):
-        notes.append(f"Left out line {body[0].line}, which holds units: {listing(body[0].filled, 3)}.")
-        body = body[1:]
     names = _fitted(header, body, notes)
     return Layout(names, header.line, body, len(names), notes)
 
@@ -154,8 +149,11 @@ def _uncommented(record: Record, last: Record) -> Record:
     return record
 
 
-def _is_units(record: Record, witness: _Witness) -> bool:
+def _is_units(record: Record, witness: _Witness, surely: bool) -> bool:
+    """Words over numbers. Among rows to be scored, which must all be kept, they have to look like units."""
     names, data = witness.votes(record)
+    if surely and not all(map(_UNIT, record.filled)):
+        return False
     return names > 0 and not data and not any(map(_is_value, record.filled))
 
 
@@ -165,22 +163,18 @@ def _find_header(records: list[Record], witness: _Witness, known: Collection[str
     if any(hits):
         return hits.index(max(hits))
     start = _after_details(top, witness, len(records))
-    candidates = []
+    candidates, lines = [], {record.line for record in records}
     for at, record in enumerate(top[start:], start):
+        is_comment = COMMENT(record.cells[0])
         if not witness.is_names(record):
-            if (
-                witness.is_full(record)
-                and len(record.cells) >= witness.width
-                and not COMMENT(record.cells[0])
-            ):
+            if witness.is_full(record) and len(record.cells) >= witness.width and not is_comment:
                 break
         elif witness.is_full(record) or (len(record.cells) == witness.width and record.reach > 1):
             candidates.append(at)
             if not any(witness.votes(record)):  # a table of words: the rows below look the same
                 break
-        elif len(record.filled) > 1 and len(record.cells) < witness.width and not COMMENT(record.cells[0]):
-            if at + 1 < len(records) and records[at + 1].line == record.line + 1:
-                candidates.append(at)  # too short, but taking it for a title would lose the names
+        elif 1 < len(record.cells) < witness.width and record.line + 1 in lines and not is_comment:
+            candidates.append(at)  # too short, but taking it for a title would lose the names
 
     def merit(at: int) -> tuple[bool, bool, int, int]:
         record = records[at]
@@ -197,17 +191,19 @@ def _after_details(top: list[Record], witness: _Witness, rows: int) -> int:
     """Where the table starts, if an empty line sets it apart from pairs such as "Rows, 30"."""
     start = 0
     for at, (above, record) in enumerate(pairwise(top), 1):
-        if len(above.filled) > 2 or 2 * at > rows:
+        if (len(above.filled) > 2 and not witness.is_names(above)) or 2 * at > rows:
             break
         names, data = witness.votes(record)
         if record.line > above.line + 1 and names > 1 and not data and record.cells != top[start].cells:
-            start = at if witness.is_full(record) else start
+            start = at if witness.is_full(record) and not all(map(_UNIT, record.filled)) else start
     return start
 
 
 def _without_header(records: list[Record], witness: _Witness) -> Layout:
     def is_title(record: Record) -> bool:
         short = len(record.cells) != witness.width or len(record.filled) < min(2, witness.usually_filled)
+        if len(record.cells) == witness.width and witness.votes(record)[1] and len(record.filled) == 1:
+            return False
         return bool(COMMENT(record.cells[0])) or (short and not _is_value(record.filled[0]))
 
     start = next((at for at, record in enumerate(records) if not is_title(record)), 0)

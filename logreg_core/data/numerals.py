@@ -47,7 +47,7 @@ def _grouped(mark: str) -> str:
 
 IS_MISSING = re.compile(MISSING).fullmatch
 LOOKS_NUMERIC = re.compile(
-    rf"[-+−(]?{_CURRENCY}?\s?[-+−]?(?:\d(?:[.,'’\u00a0\u202f]?\d| \d{{3}})*\.?|[.,]\d+){_EXPONENT}"
+    rf"[-+−(]?{_CURRENCY}?\s?[-+−]?(?:\d(?:[.,'’\u00a0\u202f]?\d| \d{{3}}\b)*\.?|[.,]\d+){_EXPONENT}"
     rf"[-)]?\s?(?:%|{_CURRENCY})?\)?"
 ).fullmatch
 LOSES_DIGITS = r"\+?0[0-9]+|[0-9]{16,}|\+[0-9]{7,}"  # ids and phone numbers, which a float would damage

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from logreg_core.data.cells import PADDING, Grid
-from logreg_core.data.columns import Draft, Interpreter
+from logreg_core.data.columns import Interpreter
 from logreg_core.data.delimited import read_delimited
+from logreg_core.data.draft import Draft
 from logreg_core.data.formats import binary_format
 from logreg_core.data.frames import read_frame, read_parquet_file
 from logreg_core.data.labels import made_unique
@@ -81,9 +82,9 @@ def _opened(source: Any) -> Iterator[tuple[IO[bytes], bool]]:
         is_text = isinstance(content, str)
         yield io.BytesIO(content.encode(errors="replace") if isinstance(content, str) else content), is_text
     except OSError as error:
+        reason = (error.strerror or "it is not open for reading").lower()
         raise InputError(
-            f"The file {quote(name_of(source))} cannot be read: {(error.strerror or 'it is not open for reading').lower()}. "
-            "Check the path and its permissions."
+            f"The file {quote(name_of(source))} cannot be read: {reason}. Check the path and its permissions."
         ) from error
 
 

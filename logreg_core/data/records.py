@@ -17,6 +17,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces"
 _WORDS = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\n]+)')
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 _RULE = re.compile(r"[-=+:|_ ]*[-=_]{3}[-=+:|_ ]*")
+_TWO_HALVES = re.compile(r"\d+ +-?\d+$")  # what cutting "1,5 2,5" at its commas leaves
 _ANY_SEPARATOR = re.compile(r"[,;\t|]")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
@@ -102,8 +103,12 @@ def _score(lines: Sequence[str], separator: str) -> float:
     if share < 0.2:
         return 0
     cells = [cell for it in records[-20:] if len(it.cells) == width for cell in it.filled[:50]] or [""]
-    numbers = [cell for cell in cells if LOOKS_NUMERIC(cell)]
-    fragments = [cell for cell in cells if _ANY_SEPARATOR.search(cell) and not LOOKS_NUMERIC(cell)]
-    cleanness = (len(numbers) - len(fragments)) / len(cells)
+    cleanness = sum(_cleanness(cell, separator) for cell in cells) / len(cells)
     starts_well = len(records[0].cells) == width
     return max(0.01, 2 * share + cleanness + 0.25 * starts_well - 0.4 * (separator == "spaces"))
+
+
+def _cleanness(cell: str, separator: str) -> int:
+    if separator == "comma" and _TWO_HALVES.match(cell):
+        return -1
+    return 1 if LOOKS_NUMERIC(cell) else -1 if _ANY_SEPARATOR.search(cell) else 0

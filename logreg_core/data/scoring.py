@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from logreg_core.data.arrays import Floats
-from logreg_core.data.columns import Draft, Interpreter
+from logreg_core.data.columns import Interpreter
 from logreg_core.data.dataset import Dataset
+from logreg_core.data.draft import Draft
+from logreg_core.data.encoder import Feature
 from logreg_core.data.labels import fold, match_name
 from logreg_core.data.options import ReadOptions
 from logreg_core.data.read import Source, column_names, name_of, read_grid
-from logreg_core.data.table import Column, Table
+from logreg_core.data.table import Column, Kind, Table
 from logreg_core.data.wording import count, listing, quote
 from logreg_core.errors import InputError
 
@@ -28,30 +32,27 @@ def design_new(
     sources = _sources(data, names, notes)
 
     features = {sources[feature.name]: feature for feature in data.encoder.features}
-    drafts = [
-        Draft(name, cells, features[name].kind if name in features else None)
-        for name, cells in zip(names, grid.columns, strict=True)
-    ]
+    kinds = {name: _kind_to_read(feature, trained) for name, feature in features.items()}
+    drafts = [Draft(name, cells, kinds.get(name)) for name, cells in zip(names, grid.columns, strict=True)]
     interpreter = Interpreter(grid, drafts, habits=trained.detected)
     columns = {draft.name: interpreter.column(draft) for draft in drafts if draft.name in features}
-    notes += interpreter.notes
+    notes += interpreter.notes  # what the other columns hold does not concern the model
     for draft in drafts:
-        if feature := features.get(draft.name):
-            column = columns[draft.name]
-            if feature.kind != "category" and column.missing:
-                _refuse_if_unreadable(draft, column)
-                notes.append(feature.filling_note(column.missing))
-    matrix = data.encoder.design(
-        data.encoder.values(Table("", {name: columns[source] for name, source in sources.items()}, grid.rows))
-    )
-    written = {
-        draft.name: _as_written(draft, columns.get(draft.name) or interpreter.column(draft))
-        for draft in drafts
-    }
-    table = Table(
-        name_of(source), written, grid.rows, tuple(notes), interpreter.detected, grid.sheets, header
-    )
+        if draft.name in features and features[draft.name].kind != "category":
+            _refuse_if_unreadable(draft, columns[draft.name])
+            if missing := columns[draft.name].missing:
+                notes.append(features[draft.name].filling_note(missing))
+    inputs = Table("", {name: columns[source] for name, source in sources.items()}, grid.rows)
+    matrix = data.encoder.design(data.encoder.values(inputs))
+    shown = {it.name: _as_written(it, columns.get(it.name) or interpreter.column(it)) for it in drafts}
+    table = Table(name_of(source), shown, grid.rows, tuple(notes), interpreter.detected, grid.sheets, header)
     return table, matrix, table.notes
+
+
+def _kind_to_read(feature: Feature, trained: Table) -> Kind:
+    """Numbers and dates that were made into levels are read as such again, so that $5 finds the level 5."""
+    original = trained.columns[feature.name]
+    return original.kind if feature.kind == "category" and original.written is None else feature.kind
 
 
 def _as_written(draft: Draft, column: Column) -> Column:
@@ -60,13 +61,17 @@ def _as_written(draft: Draft, column: Column) -> Column:
 
 def _refuse_if_unreadable(draft: Draft, column: Column) -> None:
     """A column of nothing but words is the wrong column; scoring it with the median would hide that."""
-    rows = draft.cells.holding(~draft.blank)
-    if column.missing == len(column.values) and (len(rows) or draft.bare_numbers):
-        example = draft.cells.at(rows[0] if len(rows) else int(draft.cells.empty(slice(None)).argmin()))
-        raise InputError(
-            f"Column {quote(draft.name)} should hold {draft.kind}s, but has {quote(example)}. "
-            f"Write {draft.kind}s there, or leave the cells empty."
-        )
+    cells = draft.cells
+    if draft.bare_numbers and cells.dated != (draft.kind == "date"):
+        found = "dates" if cells.dated else quote(cells.at(int(np.isnan(cells.numbers).argmin())))
+    elif column.missing == len(column.values) and len(rows := cells.holding(~draft.blank)):
+        found = quote(cells.at(rows[0]))
+    else:
+        return
+    raise InputError(
+        f"Column {quote(draft.name)} should hold {draft.kind}s, but has {found}. "
+        f"Write {draft.kind}s there, or leave the cells empty."
+    )
 
 
 def _by_position(data: Dataset, width: int, notes: list[str]) -> list[str]:

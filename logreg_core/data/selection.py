@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from logreg_core.data.arrays import Indices
-from logreg_core.data.columns import as_category, as_number
+from logreg_core.data.categories import as_category
+from logreg_core.data.columns import as_number
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Column, Table
 from logreg_core.data.wording import count, quote

@@ -95,6 +95,8 @@ def find_target(columns: Sequence[Column], positive: str | None) -> Column:
     if binary:
         candidates = [*binary, *([last] if last in few else [])]
         raise TargetNeeded([it.name for it in candidates], "Several columns have two values.")
+    if few == [last]:
+        return last
     reason = "No column has exactly two values"
     if last in few:
         reason += f"; the last, {quote(last.name)}, has {listing(classes_of(last), 6)}"

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from logreg_core.data.arrays import Indices, Mask, matches, to_mask, to_text
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.dates import looks_like_date
+from logreg_core.data.labels import label_key
 from logreg_core.data.numerals import IS_MISSING, LOOKS_NUMERIC
 from logreg_core.data.records import is_rule
 from logreg_core.data.wording import count, quote
@@ -20,11 +21,11 @@ _STATISTICS = (
     "mean|average|avg|median|min|max|minimum|maximum|count|std|sd|stdev|mittelwert|moyenne|平均|平均值"
 )
 _SUM = rf"(?i:(?:{_SUMS})(?:[ :(].{{0,30}})?)"
-_IS_SUMMARY = re.compile(
+IS_SUMMARY = re.compile(
     rf"(?i:(?:{_SUMS}|{_STATISTICS})\.?(?:[ :(].{{0,30}})?|all|.{{1,30}} total)"
 ).fullmatch
 _COMMENT = r"(?:#+|//) .*|#[-+]?[0-9.,]+"
-_MAX_FOOTER = 30
+MAX_FOOTER = 30
 
 
 def tidy(grid: Grid, keep_sparse_rows: bool = False) -> None:
@@ -67,19 +68,25 @@ def _blank_rows(grid: Grid) -> Indices:
 
 
 def _repeated_headers(grid: Grid) -> Indices:
-    rows = None
-    for name, cells in zip(grid.header or [], grid.columns, strict=False):
+    rows, named = None, list(zip(grid.header or [], grid.columns, strict=False))
+    for name, cells in named:
         if name and not LOOKS_NUMERIC(name) and (rows is None or len(rows)):
             spellings = to_text([name, f"# {name}", name.lower(), name.upper(), name.title()])
             found = cells.holding(to_mask(pc.is_in(cells.words, spellings)))
             rows = found if rows is None else np.intersect1d(rows, found)
-    return np.zeros(0, np.intp) if rows is None else rows
+    numeric = [(name, cells) for name, cells in named if LOOKS_NUMERIC(name)]
+    alike = [
+        row
+        for row in ([] if rows is None else rows)
+        if all(label_key(cells.at(row)) == label_key(name) for name, cells in numeric)
+    ]
+    return np.array(alike, np.intp)
 
 
 def _rules(grid: Grid) -> Indices:
     cells = next((cells for cells in grid.columns if cells.codes is not None), grid.columns[0])
     rows = cells.holding(matches(cells.words, r"[-=+:_ ]{3,}"))[:1000]
-    return rows[np.array([is_rule(_row(grid, row)) for row in rows], bool)]
+    return np.array([row for row in rows if is_rule(_row(grid, row))], np.intp)
 
 
 def _holds_numbers(cells: Cells) -> bool:
@@ -98,7 +105,7 @@ def _among_numbers(cells: Cells, pattern: str) -> Indices:
 def _footer(grid: Grid, keep_sparse_rows: bool) -> Indices:
     """Totals and footnotes. Their first word is used nowhere above, unlike a level called "average"."""
     end = grid.rows
-    while end > max(1, grid.rows - _MAX_FOOTER):
+    while end > max(1, grid.rows - MAX_FOOTER):
         row = _row(grid, end - 1)
         filled = [at for at, cell in enumerate(row) if cell]
         label = next((at for at in filled if not LOOKS_NUMERIC(row[at]) and not IS_MISSING(row[at])), None)
@@ -108,7 +115,7 @@ def _footer(grid: Grid, keep_sparse_rows: bool) -> Indices:
             break
         out_of_place = _holds_numbers(cells)
         alone = len(filled) == 1 < len(row) and (out_of_place or not keep_sparse_rows)
-        if not alone and not (_IS_SUMMARY(row[label]) and _is_summary(grid, end - 1, label, out_of_place)):
+        if not alone and not (IS_SUMMARY(row[label]) and _is_summary(grid, end - 1, label, out_of_place)):
             break
         end -= 1
     return np.arange(end, grid.rows)

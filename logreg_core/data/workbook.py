@@ -1,7 +1,8 @@
 """Reads one sheet of an Excel or ODS workbook."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 
@@ -46,15 +47,16 @@ def _load(file: IO[bytes], wanted: str | None) -> tuple[tuple[str, ...], str, Se
 
     try:
         book = CalamineWorkbook.from_filelike(file)
+        open_sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in sheets)
         if wanted is None:
             visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            sheet = _first_table(book, visible or names)
+            sheet = _first_table(map(open_sheet, visible or names))
         elif match_name(wanted, names) is None and wanted in map(str, range(1, len(names) + 1)):
-            sheet = book.get_sheet_by_name(names[int(wanted) - 1])
+            sheet = open_sheet(names[int(wanted) - 1])
         else:
-            sheet = book.get_sheet_by_name(find_name(wanted, names, "sheet"))
+            sheet = open_sheet(find_name(wanted, names, "sheet"))
         check_table(sheet.height, sheet.width)
         return names, sheet.name, sheet.to_python(skip_empty_area=False)
     except (InputError, KeyboardInterrupt, SystemExit):
@@ -66,11 +68,10 @@ def _load(file: IO[bytes], wanted: str | None) -> tuple[tuple[str, ...], str, Se
         ) from error
 
 
-def _first_table(book: Any, names: Sequence[str]) -> Any:
+def _first_table(sheets: Iterable[Any]) -> Any:
     """Passes over cover sheets and notes, which are small or hold hardly any numbers."""
     largest = None
-    for name in names:
-        sheet = book.get_sheet_by_name(name)
+    for sheet in sheets:
         if sheet.width > 1 and sheet.height > 5:
             top = sheet.to_python(nrows=50)
             if 2 * sum(any(isinstance(cell, int | float) for cell in row) for row in top) > len(top):

@@ -1,0 +1,57 @@
+"""Each sample has the property that it is there to show."""
+
+import runpy
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from logreg_core.data.samples import SAMPLES, load_sample
+from logreg_core.locations import SAMPLES_FOLDER
+
+
+def fit(data, penalty=1e-9):
+    return LogisticRegression(C=1 / penalty, solver="newton-cholesky", max_iter=200).fit(data.X, data.y)
+
+
+def test_the_generator_writes_the_shipped_files():
+    script = runpy.run_path(str(SAMPLES_FOLDER / "generate.py"))
+    assert {*script["GENERATED"], *script["REAL"]} == {sample.file for sample in SAMPLES.values()}
+    for name, make in script["GENERATED"].items():
+        assert script["as_csv"](make()) == (SAMPLES_FOLDER / name).read_text()
+
+
+def test_exams_behave_like_the_classic_file():
+    data = load_sample("exams")
+    raw = np.c_[np.ones(100), load_sample("exams", scale="none").X]
+    assert 0.2 < log_loss(data.y, fit(data).predict_proba(data.X)) < 0.25
+    assert 0.0009 < 2 / np.linalg.eigvalsh(raw.T @ raw / 400)[-1] < 0.001
+    assert 55 <= data.y.sum() <= 65
+
+
+def test_separable():
+    data = load_sample("separable")
+    assert fit(data, 0.01).score(data.X, data.y) == 1
+
+
+def test_rings_overfit_without_a_penalty():
+    data = load_sample("rings", degree=6, holdout=0.3)
+    free, penalised = (
+        log_loss(data.y_holdout, fit(data, l2).predict_proba(data.X_holdout)) for l2 in (1e-6, 1)
+    )
+    assert penalised < 0.3 < 1 < free
+
+
+def test_the_valley_is_narrow():
+    data = load_sample("valley")
+    p, rows = fit(data).predict_proba(data.X)[:, 1], np.c_[np.ones(200), data.X]
+    assert 300 < np.linalg.cond(rows.T * (p * (1 - p)) @ rows) < 900
+
+
+@pytest.mark.parametrize(
+    ("key", "shape", "positive"), [("penguins", (333, 9), "male"), ("breast-cancer", (569, 30), "malignant")]
+)
+def test_real_samples(key, shape, positive):
+    data = load_sample(key)
+    assert (data.X.shape, data.positive) == (shape, positive)

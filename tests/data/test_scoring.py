@@ -1,0 +1,90 @@
+"""New rows are encoded as the training rows were, whatever their own file suggests."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from logreg_core.data.dataset import load
+from logreg_core.data.scoring import design_new
+from logreg_core.errors import InputError
+
+TRAINING = b"id;x;grade;y\n1;1,5;7;no\n2;2,5;A;yes\n3;4;B;no\n4;9;7;yes\n5;6;A;no\n6;3;B;yes\n"
+
+
+@pytest.fixture(scope="module")
+def data():
+    return load(TRAINING, scale="none")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,grade\n1.234,7\n",
+        "GRADE ,extra, X\n7.0,1,1.234\n",
+        "x;grade;y\n1,234;7;\n",
+        "x\tgrade\n1,234\t7\n",
+        "New cases\n\nx,grade\n1.234,7\n",
+        "9,1.234,7,no\n",
+        "9,1.234,7\n",
+        "1.234,7\n",
+    ],
+)
+def test_one_row_in_many_forms(data, text):
+    assert design_new(data, io.StringIO(text))[1].tolist() == [[1.234, 0, 0]]
+
+
+def test_the_training_file_gives_the_training_matrix():
+    data = load(TRAINING, degree=3)
+    np.testing.assert_array_equal(design_new(data, TRAINING)[1], data.X)
+    np.testing.assert_array_equal(design_new(data, data.table.to_frame())[1], data.X)
+
+
+def test_every_row_is_kept_as_written(data):
+    content = b"who,x,grade\n007,absent,a\n123456789012345678,$2,B\nNA,,b\n"
+    table, matrix, notes = design_new(data, content)
+    assert matrix.tolist() == [[3.5, 1, 0], [2, 0, 1], [3.5, 0, 1]]
+    assert "2 missing values filled with the training median, 3.5" in " ".join(notes)
+    assert table.to_frame().to_csv(index=False, lineterminator="\n").encode() == content
+
+
+def test_renamed_columns_answer_to_both_names():
+    data = load(TRAINING, names="id,score,class,y", scale="none")
+    for content in (b"x,grade\n2,B\n", b"class,score\nB,2\n"):
+        assert design_new(data, content)[1].tolist() == [[2, 0, 1]]
+
+
+def test_a_model_without_names_takes_columns_by_position():
+    data = load(b"1.5,7,0\n2.5,3,1\n4,4,0\n", scale="none")
+    for source in (b"45,85", b"first,second\n45,85\n", pd.DataFrame([[45, 85]]), b"col2,col1\n85,45\n"):
+        assert design_new(data, source)[1].tolist() == [[45, 85]]
+
+
+def test_a_single_column(data):
+    data = load(TRAINING, features="x", scale="none")
+    assert design_new(data, b"x\n1,5\n2,5\n")[1].tolist() == [[1.5], [2.5]]
+    assert design_new(data, b"1.5\n2.5\n")[1].tolist() == [[1.5], [2.5]]
+
+
+def test_forced_kinds_and_date_order_travel_with_the_model():
+    training = b"on,fee,day,y\ntrue,$5,13/01/1970,0\nfalse,$7,02/01/1970,1\n"
+    data = load(training, numeric="on,day", categorical="fee", scale="none")
+    assert design_new(data, b"on,fee,day\nTRUE,$7.00,01/02/1970\n")[1].tolist() == [[1, 1, 31]]
+    with pytest.raises(InputError, match='should hold dates, but has "45000"'):
+        design_new(data, b"on,fee,day\n1,7,45000\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"x,grade\n1,A\n2,Z\n", '"grade" has "Z" in row 2'),
+        (b"x,grade\n1,\n", '"grade" is empty in row 1'),
+        (b"x,other\n1,A\n", 'lack the column "grade"'),
+        (b"x,grade\ntall,A\n", 'should hold numbers, but has "tall"'),
+        (b"1,2,3,4,5\n", "5 columns"),
+    ],
+)
+def test_refusals(data, content, cause):
+    with pytest.raises(InputError, match=cause):
+        design_new(data, content)
