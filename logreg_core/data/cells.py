@@ -25,6 +25,8 @@ from logreg_core.data.options import ReadOptions
 
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _NO_WORDS = to_text([])
+# Single quotes, and the two ways of making a spreadsheet keep digits as text.
+_WRAPPED = r"""^(?:'([^']+)'|="([^"]*)"|'(-?[0-9][0-9.,]*))$"""
 
 
 def spell(number: float) -> str:
@@ -51,6 +53,7 @@ class Cells:
         if isinstance(text, pa.ChunkedArray):
             text = text.combine_chunks()
         trimmed = pc.utf8_trim(text.dictionary.cast(TEXT), PADDING)
+        trimmed = pc.replace_substring_regex(trimmed, _WRAPPED, r"\1\2\3")
         distinct = only(trimmed, to_numpy(pc.binary_length(trimmed), np.int64) > 0).dictionary_encode()
         codes = look_up(to_numpy(distinct.indices, np.int32, -1), to_numpy(text.indices, np.int32, -1), -1)
         return cls(numbers, codes, distinct.dictionary)._without_unused_words()

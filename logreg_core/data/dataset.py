@@ -56,6 +56,11 @@ def load(source: Source, **options: Any) -> Dataset:
 
 
 def prepare(table: Table, options: DataOptions = _DEFAULTS) -> Dataset:
+    if len(table.columns) == 1:
+        raise InputError(
+            f"The table has only one column, {quote(*table.columns)}, but a feature and a target are needed. "
+            "Check the separator, and that no quotes enclose whole lines."
+        )
     options = _with_exact_names(options, table)
     notes = list(table.notes)
     if options.target is None:

@@ -25,6 +25,7 @@ _SERIAL_NAME = re.compile(
     r"(?i)^(unnamed.*|index|idx|level_0|row[\W_]?(names?|num|number|no)?|#|key|obs|record|serial|case)$"
     r"|(^|[\W_])(no|nr|number|code)\.?$"
 ).search
+_DATE_NAME = re.compile(r"(?i:(^|[^a-z])(date|datum|fecha|dob|when)($|[^a-z]))|[a-z]Date|日期").search
 _GENERATED_NAME = re.compile(r"col\d+").fullmatch
 
 
@@ -39,11 +40,7 @@ def choose_features(
     others = [name for name in table.columns if name != options.target]
     offered = [name for name in options.features or others if name not in options.exclude]
     if not offered:
-        raise InputError(
-            "No feature is left to learn from. Keep at least one column beside the target."
-            if others
-            else "The table has only one column. Add a feature beside the target, or check the separator."
-        )
+        raise InputError("No feature is left to learn from. Keep at least one column beside the target.")
     named = {*options.features, *options.categorical, *options.numeric}
     flaws = {
         name: flaw for name in offered if name not in named and (flaw := _flaw(table.columns[name], rows))
@@ -86,6 +83,8 @@ def _flaw(column: Column, rows: Indices | None) -> str:
         levels, present = np.count_nonzero(counts[1:]), counts[1:].sum()
         if levels + bool(counts[0]) < 2:
             return _CONSTANT if levels else _EMPTY
+        if _GENERATED_NAME(column.name) and 10 * present < len(values):
+            return "a few remarks without a heading"
         if levels == present > 2:
             return "text that is different in every row"
         return f"text with {count(int(levels), 'level')}" if levels > MAX_LEVELS else ""
@@ -95,13 +94,19 @@ def _flaw(column: Column, rows: Indices | None) -> str:
         return _EMPTY
     if (values[:20] == values[0]).all() and (values == values[0]).all():
         return _CONSTANT
-    if column.kind == "date":
+    if column.kind == "date" or (_DATE_NAME(column.name) and _are_date_codes(values)):
         return _DATE
     whole = _all_whole(values[:20]) and _all_different(values[:200]) and _all_whole(values)
     if whole and _counts_rows(column.name, values):
         return _COUNTER
     named_like_id = _ID_NAME(column.name) or (whole and _SERIAL_NAME(column.name))
     return _ID if named_like_id and _all_different(values) else ""
+
+
+def _are_date_codes(values: np.ndarray) -> bool:
+    """A spreadsheet's serial numbers, or dates written as 20240131."""
+    low, high = values.min(), values.max()
+    return bool((low >= 10_000 and high <= 60_000) or (low >= 1900_01_01 and high <= 2100_12_31))
 
 
 def _all_whole(values: np.ndarray) -> bool:

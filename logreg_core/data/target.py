@@ -76,7 +76,9 @@ def _class_count(column: Column, most: int) -> int:
 
 def find_target(columns: Sequence[Column], positive: str | None) -> Column:
     """The last column if it has two values, else the only one that has."""
-    columns = [column for column in columns if column.missing < len(column.values)]
+    final = columns[-1:]
+    # Two remarks in the margin of a sheet are not two classes.
+    columns = [column for column in columns if column.missing < 0.9 * len(column.values)]
     if not columns:
         raise InputError("No column with values is left to be the target. Name the target.")
     last = columns[-1]
@@ -100,8 +102,8 @@ def find_target(columns: Sequence[Column], positive: str | None) -> Column:
     reason = "No column has exactly two values"
     if last in few:
         reason += f"; the last, {quote(last.name)}, has {listing(classes_of(last), 6)}"
-    elif _class_count(last, 2) == 1:
-        raise _one_class(last)
+    elif _class_count(final[0], 2) < 2:
+        raise _one_class(final[0])
     raise TargetNeeded([column.name for column in reversed(few or columns)], reason + ".")
 
 

@@ -125,14 +125,14 @@ def _is_summary(grid: Grid, row: int, label: int, out_of_place: bool) -> bool:
     """Tells "Total" from a firm, and "Max" from a person: a summary has no class of its own."""
     if out_of_place and not any(_row(grid, row)[:label]):
         return True
-    for at, cells in enumerate(grid.columns):
-        above = {cells.at(other).casefold() for other in range(max(0, row - 100), row - 1)} - {""}
-        cell = cells.at(row).casefold()
-        if at != label and row > 3 and len(above) == 2 and cell not in above | {cells.at(row - 1).casefold()}:
-            return True
-    return (
-        bool(re.fullmatch(_SUM, grid.columns[label].at(row))) and row > 1 and _ends_with_sums(grid, row + 1)
-    )
+    classes = [
+        {cells.at(it).casefold() for it in range(max(0, row - 100), row)} - {""} for cells in grid.columns
+    ]
+    two_valued = [at for at, found in enumerate(classes) if len(found) == 2 and row > 3]
+    fitting = [at for at in two_valued if grid.columns[at].at(row).casefold() in classes[at]]
+    if len(fitting) < len(set(two_valued) - {label}) or two_valued == [label]:
+        return True
+    return bool(re.fullmatch(_SUM, grid.columns[label].at(row))) and _ends_with_sums(grid, row + 1)
 
 
 def _ends_with_sums(grid: Grid, rows: int = 0) -> bool:

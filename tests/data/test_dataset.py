@@ -96,6 +96,11 @@ def test_an_unclear_target_is_asked_for():
     assert classes_of(data.table.columns["y"]) == ("0", "1")
 
 
+def test_remarks_in_the_margin_are_neither_target_nor_feature():
+    data = load(b"x,y,\n1,0,check\n2,1,odd\n" + b"3,0,\n5,1,\n" * 15)
+    assert (data.target, data.terms) == ("y", ("x",))
+
+
 def test_rows_without_a_target_are_left_out():
     data = load(b"x,y\n1,0\n7,\n,1\n4,1\n", scale="none")
     assert (data.training_rows.tolist(), data.X.ravel().tolist()) == ([0, 2, 3], [1, 2.5, 4])
@@ -112,6 +117,7 @@ def test_useless_columns_are_left_out_unless_named():
         "town": [f"t{n % 55}" for n in shuffled],
         "flat": 2.5,
         "blank": np.nan,
+        "order date": 45_000 + shuffled // 2,
         "day": pd.date_range("2024-01-01", periods=60),
     }
     useful = {
@@ -154,10 +160,12 @@ def test_terms_have_unique_names():
         (frame(), {"holdout": 0.001}, "none of them in the holdout"),
         (frame(), {"holdout": 0.999}, "none of them in the training"),
         (frame().assign(y=1), {}, "only one class"),
+        (frame().assign(y=np.nan), {}, '"y" has no values'),
         (frame(g=["u", "v"] * 30), {"numeric": "g"}, "no numbers"),
         (frame(big=np.linspace(1, 2, 60) * 1e200), {"degree": 2, "scale": "none"}, r'"big\^2" are too large'),
         (frame(**{f"x{n}": np.sin(np.arange(60)) for n in range(9)}), {"degree": 8}, "75,581 terms"),
         (pd.DataFrame(), {}, "no rows"),
+        (b"x:y\n1:0\n2:1\n", {}, "only one column"),
     ],
 )
 def test_refusals(table, options, cause):

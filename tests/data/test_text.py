@@ -71,6 +71,9 @@ FORMS = {
     "comments": "# made by hand, twice, sadly\n# version 2\n" + interrupted("# a, b, c"),
     "commented header": "# " + CLEAN,
     "commented header between spaces": "# " + CLEAN.replace(",", " "),
+    "title between spaces": "Entrance exam results\n" + CLEAN.replace(",", " "),
+    "single quotes": "'score','fee','passed'\n" + body("'{}','{}','{}'"),
+    "numbers kept as text": HEADER + body('="{}",\'{},{}'),
     "group names": "Input,,Result\n" + CLEAN,
     "units": HEADER + "points,euros,\n" + body(),
     "units in brackets": HEADER + "(pts),(EUR),(y/n)\n" + body(),
@@ -129,6 +132,30 @@ def test_headers_that_look_like_numbers(header):
 def test_an_odd_first_row_is_still_data(first):
     assert table_of(first + "\n" + body()).rows == 31
     assert table_of(HEADER + first + "\n" + body()).rows == 31
+
+
+@pytest.mark.parametrize("top", ["Report,Exams\nRows,30\nx,y", "Rows,30\n\nx,y", "x,y\nmetres,class"])
+def test_the_header_of_two_columns(top):
+    table = table_of(top + "\n" + body("{0},{2}"))
+    assert (list(table.columns), table.rows) == (["x", "y"], 30)
+
+
+def test_a_word_in_both_the_header_and_the_data():
+    table = table_of("hours,passed\nabsent,yes\n" + body("{0},{2}"))
+    assert (list(table.columns), table.rows) == (["hours", "passed"], 31)
+    assert list(table_of("x,yes\n" + body("{0},{2}")).columns) == ["x", "yes"]
+
+
+def test_a_mean_in_the_target_column_is_no_third_class():
+    assert table_of("y,x\n" + body("{2},{0}") + "Average,12.5\n").columns["y"].levels == ("no", "yes")
+
+
+def test_a_counting_header_over_whole_numbers():
+    assert list(table_of("0,1,2\n" + body("{0:.0f},{1:.0f},{1:.0f}")).columns) == ["0", "1", "2"]
+
+
+def test_a_lone_comment_mark():
+    assert table_of("#,\n" + "5\n" * 9).rows == 9
 
 
 def test_tables_of_words():
