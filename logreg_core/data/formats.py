@@ -6,6 +6,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from logreg_core.data.limits import MAX_PARQUET_BYTES, check_bytes, check_table
+from logreg_core.data.wording import quote
 from logreg_core.errors import InputError
 
 SAVE_AS = "Save the table as CSV, Excel, ODS or Parquet."
@@ -66,12 +67,14 @@ def read_parquet(file: IO[bytes], arrays_per_column: int = 1) -> tuple[Any, dict
         groups = [about.row_group(group) for group in range(about.num_row_groups)]
         rows = max(about.num_rows, sum(group.num_rows for group in groups))
         check_table(rows, about.num_columns // arrays_per_column)
-        chunks = [group.column(column) for group in groups for column in range(about.num_columns)]
-        unpacked = sum(chunk.total_uncompressed_size for chunk in chunks)
+        # Sizes come from the row groups: Arrow aborts the process if asked about a damaged column chunk.
+        unpacked = sum(max(0, group.total_byte_size) for group in groups)
         check_bytes(unpacked, MAX_PARQUET_BYTES, "The unpacked Parquet file")
-        check_table(-(-sum(chunk.num_values for chunk in chunks) // arrays_per_column), 1)
+        columns = [about.schema.column(at) for at in range(about.num_columns)]
+        if lists := [column.path.split(".")[0] for column in columns if column.max_repetition_level]:
+            raise InputError(f"The column {quote(lists[0])} holds lists. Drop it, or spread it over columns.")
         # As dictionaries, a long string that fills a column is held once.
-        text = sorted({chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"})
+        text = [column.path for column in columns if column.physical_type == "BYTE_ARRAY"]
         table = pq.ParquetFile(file, metadata=about, read_dictionary=text).read()
         table.validate(full=True)
         return table, about.metadata or {}

@@ -78,7 +78,8 @@ def _find_header(records: list[Record], witness: Witness, known: Collection[str]
     if any(hits):
         return hits.index(max(hits))
     start = _after_details(top, witness, len(records))
-    candidates, lines = [], {record.line for record in records}
+    candidates: list[int] = []
+    lines = {record.line for record in records}
     for at, record in enumerate(top[start:], start):
         is_comment = COMMENT(record.cells[0])
         # A header may share a word with its column, as "spam" does; but so does the row "absent, yes".

@@ -148,12 +148,20 @@ def test_damaged_and_foreign_containers(monkeypatch):
         (saved(FRAME.to_excel)[:900], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "not a readable workbook"),
         (parquet[:-20], "damaged"),
+        (saved(pd.DataFrame({"tags": [[1], [2, 3]]}).to_parquet), '"tags" holds lists'),
     ]:
         with pytest.raises(InputError, match=cause):
             read_table(content)
     monkeypatch.setattr(limits, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="limit of 10 cells"):
         read_table(parquet)
+
+
+def test_a_parquet_footer_that_contradicts_its_columns():
+    content, optional_x = saved(FRAME.to_parquet), b"\x25\x02\x18\x01x"
+    assert optional_x in content
+    with pytest.raises(InputError, match="damaged"):
+        read_table(content.replace(optional_x, b"\x25\x00\x18\x01x"))
 
 
 MESSY = (
