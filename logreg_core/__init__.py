@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from logreg_core.data.dataset import Dataset as Dataset
     from logreg_core.data.dataset import load as load
     from logreg_core.data.samples import load_sample as load_sample
+    from logreg_core.data.table import Table as Table
     from logreg_core.descent.run import Run as Run
     from logreg_core.descent.settings import Settings as Settings
     from logreg_core.descent.trainer import Trainer as Trainer
@@ -43,6 +44,7 @@ _NAMES = {
     "analysis.verdict": ["Verdict", "verdict"],
     "data.dataset": ["Dataset", "load"],
     "data.samples": ["load_sample"],
+    "data.table": ["Table"],
     "descent.run": ["Run"],
     "descent.settings": ["Settings"],
     "descent.trainer": ["Trainer", "train"],

@@ -51,7 +51,12 @@ class Option:
         """What a valid value looks like, in words."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
-        bounds = {"at least": self.at_least, "above": self.above, "at most": self.at_most, "below": self.below}
+        bounds = {
+            "at least": self.at_least,
+            "above": self.above,
+            "at most": self.at_most,
+            "below": self.below,
+        }
         limits = " and ".join(f"{word} {bound:,.12g}" for word, bound in bounds.items() if bound is not None)
         number = ("a whole number" if self.kind is int else "a number") + (limits and f" ({limits})")
         return f'"{self.none_word}" or {number}' if self.none_word else number
@@ -129,7 +134,9 @@ class Declared:
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""
-        return {name: value for name, value in self.to_dict().items() if value != self.options()[name].default}
+        return {
+            name: value for name, value in self.to_dict().items() if value != self.options()[name].default
+        }
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)

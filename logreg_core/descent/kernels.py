@@ -88,7 +88,9 @@ def log_loss(scores: Floats, y: Floats, sums: Floats) -> None:
 
 
 @compiled(reorder=True, inline=True)
-def add_by_column(columns: Floats, y: Floats, first: int, theta: Floats, scores: Floats, sums: Floats) -> None:
+def add_by_column(
+    columns: Floats, y: Floats, first: int, theta: Floats, scores: Floats, sums: Floats
+) -> None:
     """Add the rows from `first` on, as many as `scores` holds. The fastest way for narrow tables."""
     count = len(scores)
     for i in range(count):
@@ -106,7 +108,9 @@ def add_by_column(columns: Floats, y: Floats, first: int, theta: Floats, scores:
 
 
 @compiled(reorder=True, inline=True)
-def add_by_row(X: Floats, y: Floats, rows: Rows, count: int, theta: Floats, scratch: Floats, sums: Floats) -> None:
+def add_by_row(
+    X: Floats, y: Floats, rows: Rows, count: int, theta: Floats, scratch: Floats, sums: Floats
+) -> None:
     """Add the first `count` of `rows`. Taking four at a time saves trips to the weights and the sums."""
     width, fours = X.shape[1], count - count % 4
     scores, labels, weights, gradient = scratch[0][:count], scratch[1], theta[1:], sums[1:]
@@ -150,7 +154,9 @@ def fetch(X: Floats, y: Floats, rows: Rows) -> None:
 
 
 @compiled()
-def add_rows(X: Floats, y: Floats, rows: Rows, count: int, theta: Floats, scratch: Floats, sums: Floats) -> None:
+def add_rows(
+    X: Floats, y: Floats, rows: Rows, count: int, theta: Floats, scratch: Floats, sums: Floats
+) -> None:
     block = min(32, max(8, 2048 // (X.shape[1] + 1) // 8 * 8))
     done = 0
     while done < count:
@@ -160,7 +166,15 @@ def add_rows(X: Floats, y: Floats, rows: Rows, count: int, theta: Floats, scratc
 
 @compiled()
 def sum_segment(
-    X: Floats, columns: Floats, y: Floats, rows: Rows, first: int, last: int, theta: Floats, scratch: Floats, sums: Floats
+    X: Floats,
+    columns: Floats,
+    y: Floats,
+    rows: Rows,
+    first: int,
+    last: int,
+    theta: Floats,
+    scratch: Floats,
+    sums: Floats,
 ) -> None:
     for j in range(len(sums)):
         sums[j] = 0.0
@@ -221,7 +235,9 @@ def scheduled_rate(plan: Record, updates: int) -> float:
 
 
 @compiled(inline=True)
-def update(plan: Record, state: Record, theta: Floats, gradient: Floats, velocity: Floats, squares: Floats) -> None:
+def update(
+    plan: Record, state: Record, theta: Floats, gradient: Floats, velocity: Floats, squares: Floats
+) -> None:
     """Move theta one step downhill. The optimisers differ only in the direction that they take."""
     rate = scheduled_rate(plan, state.updates)
     optimizer, beta, rho, epsilon = plan.optimizer, plan.momentum, plan.square_decay, plan.epsilon
@@ -284,7 +300,13 @@ def descend(
     Batch, stochastic and mini-batch descent are this one loop, with a batch size of n, 1 or k.
     """
     n = len(y)
-    theta, gradient, velocity, squares, measured_theta = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
+    theta, gradient, velocity, squares, measured_theta = (
+        vectors[0],
+        vectors[1],
+        vectors[2],
+        vectors[3],
+        vectors[4],
+    )
     while state.updates < pause_at:
         # 1. Measure the cost and gradient on all rows: between epochs, and wherever else it is cheap.
         between_epochs = state.position == 0

@@ -74,7 +74,7 @@ def minimise(objective: Objective, ridge: Floats, tolerance: float = 1e-22) -> M
         if not ridge.any() and cost * objective.n < np.log(2) / 2:
             return Minimum(theta, cost, hessian, False)  # every row is on its own side: there is no bottom
     if steps_taken < borrowed_steps:
-        return Minimum(theta, cost, np.linalg.inv(flatness), True)
+        return Minimum(theta, cost, inverse(flatness), True)
     # Where rows separate, Newton's step keeps moving some score by 1 or more, however little it gains.
     reach = float(np.abs(objective.X @ step[1:] + step[0]).max())
     return Minimum(theta, cost, hessian, reach < 0.1 and unit_eigen(hessian)[0][0] > 1e-11)

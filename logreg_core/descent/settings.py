@@ -16,9 +16,7 @@ OPTIMIZERS = {
     "gd": Rule("Plain descent", r"\theta \gets \theta - \alpha g"),
     "momentum": Rule("Momentum", r"v \gets \beta v + g \\ \theta \gets \theta - \alpha v"),
     "nesterov": Rule("Nesterov", r"v \gets \beta v + g \\ \theta \gets \theta - \alpha (g + \beta v)"),
-    "adagrad": Rule(
-        "AdaGrad", r"s \gets s + g^2 \\ \theta \gets \theta - \alpha g / (\sqrt{s} + \epsilon)"
-    ),
+    "adagrad": Rule("AdaGrad", r"s \gets s + g^2 \\ \theta \gets \theta - \alpha g / (\sqrt{s} + \epsilon)"),
     "rmsprop": Rule(
         "RMSProp",
         r"s \gets \rho s + (1 - \rho) g^2 \\ \theta \gets \theta - \alpha g / (\sqrt{s} + \epsilon)",
@@ -40,7 +38,7 @@ SCHEDULES = {
 
 STOPS = {"iterations": "Iterations", "cost": "Cost change", "gradient": "Gradient norm"}
 DEFAULT_THRESHOLDS = {"iterations": 5000.0, "cost": 1e-6, "gradient": 1e-6}
-MOST_UPDATES = 10**13
+MOST_UPDATES, MOST_ROWS = 10**13, 10**15
 
 
 def _labels(rules: dict[str, Rule]) -> dict[str, str]:
@@ -108,7 +106,7 @@ class Settings(Declared):
     )  # fmt: skip
     budget: int = option(
         100_000_000, int, "Budget", "The run ends after visiting this many rows, even if its rule has not fired.",
-        at_least=1, at_most=10**15, applies=lambda it: it.stop != "iterations",
+        at_least=1, at_most=MOST_ROWS, applies=lambda it: it.stop != "iterations",
     )  # fmt: skip
     start: tuple[float, ...] | None = option(
         None, float, "Starting point", "The intercept, then each coefficient, on the columns as trained: 0,1,-1.",

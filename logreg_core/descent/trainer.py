@@ -73,10 +73,12 @@ class Trainer:
         self.theta, self.gradient, self.velocity, self.squares, self._measured_theta = self._vectors
         self.theta[:] = settings.start or 0.0
         if settings.start and not self._measure(self.theta):
-            raise InputError("The starting point is so far out that its cost overflows; choose smaller numbers.")
+            raise InputError(
+                "The starting point is so far out that its cost overflows; choose smaller numbers."
+            )
         self.order = np.empty(n if self.plan.batch_size < n else 0, dtype=np.uint32)
         self._sums, self._scratch = np.empty(parameters + 1), np.empty((2, kernels.BLOCK))
-        self._log = np.empty((3, min(last, KEPT_WHOLE + CHUNK_UPDATES) + 2))
+        self._log = np.empty((3, min(last, KEPT_WHOLE) + 2))
         self._thinned = False
         self._path = np.empty((64 * max(2, last.bit_length() - 5), parameters + 1))
         self._clock = [(0, 0.0)]
@@ -119,6 +121,7 @@ class Trainer:
         """Train for a moment."""
         rows_read = self.plan.batch_size + self.objective.n * (self.updates < self.plan.exact_until)
         size = min(CHUNK_WORK // (int(rows_read) * (self.objective.width + 8)) + 1, CHUNK_UPDATES)
+        size = min(size, KEPT_WHOLE + 1 - int(self.state.logged))
         arguments = (
             *self.objective.arrays, self.order, self.plan, self.state,
             self._vectors, self._sums, self._scratch, self._log, self._path,
@@ -175,7 +178,9 @@ class Trainer:
             if measures := self._measure(theta):
                 return update, theta, measures
         if not log.size:
-            raise InputError("These columns hold numbers too large to train on as they are; standardise them.")
+            raise InputError(
+                "These columns hold numbers too large to train on as they are; standardise them."
+            )
         _, cost, gradient_norm = log[:, np.searchsorted(log[0], measured_at)]
         return measured_at, self._measured_theta, (cost, gradient_norm)
 

@@ -1,0 +1,71 @@
+"""What the cost was doing towards the end of a run."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.descent.kernels import Floats
+from logreg_core.descent.objective import objective_of
+from logreg_core.descent.run import Run
+
+
+class Trend(NamedTuple):
+    swinging: bool  # it keeps rising and falling because the step is too large
+    levelled: bool  # a stochastic run that only jitters
+    low: float  # the range of the cost late in the run
+    high: float
+
+
+def rounding_of(cost: float) -> float:
+    return 1e-12 * max(cost, 1.0)
+
+
+def trend(run: Run, best_cost: float) -> Trend:
+    with np.errstate(over="ignore", invalid="ignore"):  # a diverged run has huge costs
+        return _stochastic(run, best_cost) if run.stochastic else _batch(run, best_cost)
+
+
+def _batch(run: Run, best_cost: float) -> Trend:
+    """Swings count if they last to the end and are not dying away, as momentum's ripples do."""
+    updates, costs = run.history.updates, run.history.costs
+    late = updates >= run.iterations - max(run.iterations / 4, 6)
+    before = ~late & (updates >= run.iterations - max(run.iterations / 2, 12))
+    tail = costs[late]
+    rises = np.diff(tail) > rounding_of(run.cost)
+    keeps_rising = all(half.any() for half in np.array_split(rises, 2))
+    dying = before.any() and tail.max() - best_cost < 0.5 * (costs[before].max() - best_cost)
+    return Trend(keeps_rising and not dying, False, float(tail.min()), float(tail.max()))
+
+
+def _stochastic(run: Run, best_cost: float) -> Trend:
+    """Measure J along the second half of the path, and tell drift from jitter."""
+    history, objective, l2 = run.history, objective_of(run.data), run.settings.l2
+    samples = 48 if run.data.X.size < 1_000_000 else 16
+    marks = np.unique(np.searchsorted(history.path_updates, np.linspace(0.5, 1, samples) * run.iterations))
+    costs = _costs_at(run, marks)
+    low, high = float(costs.min()), float(costs.max())
+    # Noise is normal here. The step is too large when the noise undoes all that training gained.
+    swinging = bool(np.mean(costs > 1.02 * history.costs[0]) > 0.1 and (np.diff(costs) > 0).any())
+    if len(marks) < 12:
+        return Trend(swinging, False, low, high)
+
+    early, late = np.array_split(costs - best_cost, 2)
+    jitter = float(np.abs(np.diff(costs)).mean())
+    drifting = early.mean() - late.mean() > 1.5 * jitter or late.mean() < 0.5 * early.mean()
+    # If jitter is what holds the run up, the middle of its wandering lies much lower than the wandering.
+    middle = objective.cost(history.path[marks[len(early) :]].mean(axis=0), l2) - best_cost
+    noisy = middle < 0.7 * late.mean() or jitter > 0.25 * late.mean()
+    decaying = run.resolved.schedule != "constant"
+    return Trend(swinging, bool(noisy and not drifting and not decaying), low, high)
+
+
+def _costs_at(run: Run, marks: NDArray[np.intp]) -> Floats:
+    history, objective = run.history, objective_of(run.data)
+    places = np.searchsorted(history.updates, history.path_updates[marks])
+    costs = history.costs[places]
+    known = (history.updates[places] == history.path_updates[marks]) & ~np.isnan(
+        history.gradient_norms[places]
+    )
+    costs[~known] = [objective.cost(theta, run.settings.l2) for theta in history.path[marks[~known]]]
+    return costs

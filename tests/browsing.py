@@ -1,0 +1,110 @@
+"""Start the dashboard and drive it in Chromium. The browser tests and the benchmarks share this."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Error, Page, Playwright
+
+PROJECT = Path(__file__).resolve().parent.parent
+LAB = [str(Path(sys.executable).with_name("logreg-lab")), "--no-browser", "--port"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def streamlit_run(script: Path) -> list[str]:
+    return [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true", "--server.port"]
+
+
+def launch(playwright: Playwright) -> Browser | None:
+    """The Chromium on PATH or named by LOGREG_LAB_BROWSER, else Playwright's own; None if there is none."""
+    names = [os.environ.get("LOGREG_LAB_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    try:
+        return playwright.chromium.launch(executable_path=path, args=[*QUIET, "--enable-unsafe-swiftshader"])
+    except Error:
+        return None
+
+
+class Server:
+    def __init__(self, home: Path, command: Sequence[str] = LAB, **environment: str) -> None:
+        with closing(socket.socket()) as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        home.mkdir(parents=True, exist_ok=True)
+        self.log = home / "server.log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, str(self.port)], stdout=log, stderr=log, stdin=subprocess.DEVNULL, cwd=home,
+                env={**os.environ, "LOGREG_LAB_HOME": str(home), **environment},
+            )  # fmt: skip
+        deadline = time.monotonic() + 90
+        while not self._listening():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise RuntimeError(self.log.read_text())
+            time.sleep(0.02)
+
+    def _listening(self) -> bool:
+        with closing(socket.socket()) as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def serving(home: Path, command: Sequence[str] = LAB, **environment: str) -> Iterator[Server]:
+    server = Server(home, command, **environment)
+    try:
+        yield server
+    finally:
+        server.kill()
+
+
+def settle(page: Page, charts: int = 0) -> None:
+    """Wait until the page's script has ended and its charts are drawn."""
+    page.wait_for_timeout(150)
+    page.wait_for_function(
+        """charts => document.querySelector('[data-test-script-state="notRunning"]')
+            && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+            && document.querySelectorAll('.js-plotly-plot .main-svg:first-child').length >= charts""",
+        arg=charts,
+        timeout=30_000,
+    )
+
+
+def type_in(page: Page, label: str, value: str) -> None:
+    box = page.get_by_label(label, exact=True)
+    box.fill(value)
+    box.press("Enter")
+    settle(page)
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def press(page: Page, name: str, charts: int = 0, role: str = "button") -> None:
+    page.get_by_role(role, name=name, exact=True).first.click()  # type: ignore[arg-type]
+    settle(page, charts)
+
+
+def visit(page: Page, name: str, charts: int = 0) -> None:
+    press(page, name, charts, "link")
+
+
+def upload(page: Page, path: Path, charts: int = 0) -> None:
+    with page.expect_response(lambda response: "upload_file" in response.url, timeout=120_000):
+        page.locator("input[type=file]").set_input_files(path)
+    page.wait_for_timeout(300)
+    settle(page, charts)

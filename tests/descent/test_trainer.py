@@ -1,0 +1,220 @@
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
+
+import logreg_core as lr
+from logreg_core.descent import machine
+from logreg_core.descent.history import KEPT_WHOLE, outline
+from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES
+from tests import reference
+
+
+def updates(count, **settings):
+    return lr.Settings(stop="iterations", threshold=count, **settings)
+
+
+def assert_follows_reference(data, settings):
+    run, (path, reason) = lr.train(data, settings), reference.descend(data, settings)
+    assert (run.iterations, run.stop_reason) == (len(path) - 1, reason)
+    np.testing.assert_allclose(
+        run.history.path, path[run.history.path_updates.astype(int)], rtol=1e-8, atol=1e-10
+    )
+    costs = [reference.cost(data.X, data.y, theta, settings.l2) for theta in path]
+    np.testing.assert_allclose(run.history.costs, costs, rtol=1e-9)
+    return run
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("batch_size", [None, 1, 16])
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_every_step_follows_the_published_equations(exams, optimizer, batch_size, schedule):
+    chosen = {"optimizer": optimizer, "batch_size": batch_size, "schedule": schedule, "half_life": 50}
+    settings = updates(120, learning_rate=0.02, l2=2, square_decay=0.95, start=(3, -2, -2), seed=4, **chosen)
+    assert_follows_reference(exams, settings)
+
+
+def test_nesterov_is_momentum_with_the_gradient_taken_ahead(exams):
+    run = lr.train(exams, updates(50, optimizer="nesterov", learning_rate=0.3))
+    theta = velocity = np.zeros(3)
+    for _ in range(50):  # Sutskever et al. (2013); our parameters are their look-ahead point
+        velocity = 0.9 * velocity - 0.3 * reference.gradient(exams.X, exams.y, theta + 0.9 * velocity)
+        theta = theta + velocity
+    np.testing.assert_allclose(run.theta, theta + 0.9 * velocity)
+
+
+@pytest.mark.parametrize("batch_size", [None, 1, 16])
+@pytest.mark.parametrize("check", ["epoch", "update"])
+@pytest.mark.parametrize(("stop", "threshold"), [("cost", 1e-3), ("gradient", 0.04)])
+def test_stop_rules_fire_where_the_reference_does(exams, batch_size, check, stop, threshold):
+    settings = lr.Settings(
+        batch_size=batch_size, learning_rate=0.05, check=check, stop=stop, threshold=threshold
+    )
+    assert assert_follows_reference(exams, settings).stop_reason == stop
+
+
+@pytest.mark.parametrize(("batch_size", "expected"), [(None, 11), (1, 1050), (16, 74)])
+def test_the_budget_counts_rows(exams, batch_size, expected):
+    run = assert_follows_reference(exams, lr.Settings(batch_size=batch_size, learning_rate=0.01, budget=1050))
+    assert (run.stop_reason, run.iterations) == ("budget", expected)
+
+
+@hypothesis_settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(st.integers(4, 70), st.integers(1, 45), st.integers(1, 80), st.sampled_from(list(OPTIMIZERS)))
+def test_any_shape_follows_the_reference(rows, width, batch_size, optimizer):
+    settings = updates(
+        25, batch_size=batch_size, optimizer=optimizer, learning_rate=0.02, square_decay=0.9, epsilon=1e-3
+    )
+    assert_follows_reference(reference.problem(rows, width), settings)
+
+
+@pytest.mark.parametrize("scale", ["standard", "none"])
+@pytest.mark.parametrize("l2", [0, 5])
+def test_the_fit_agrees_with_scikit_learn(scale, l2):
+    frame = reference.frame(400, 4)
+    data = lr.load(frame, scale=scale)
+    run = lr.train(data, lr.Settings(l2=l2, threshold=1e-10))
+    model = LogisticRegression(C=1 / l2 if l2 else np.inf, solver="newton-cholesky", tol=1e-12).fit(
+        data.X, data.y
+    )
+    np.testing.assert_allclose(run.theta, np.r_[model.intercept_, model.coef_[0]], atol=1e-6)
+    by_hand = run.intercept + frame.iloc[:, :4] @ pd.Series(run.coefficients)
+    np.testing.assert_allclose(by_hand, model.decision_function(data.X), atol=1e-5)
+    np.testing.assert_allclose(run.predict_proba(frame), model.predict_proba(data.X)[:, 1], atol=1e-6)
+    assert run.accuracy == model.score(data.X, data.y)
+
+
+def test_auto_is_one_over_l(raw_exams):
+    A = reference.with_ones(raw_exams.X)
+    largest = np.linalg.eigvalsh(A.T @ A / 400)[-1]
+    assert lr.train(raw_exams, updates(1, l2=50)).resolved.learning_rate == pytest.approx(1 / (largest + 0.5))
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("batch_size", [None, 1, 16])
+def test_auto_lands_close_to_the_optimum(exams, optimizer, batch_size):
+    run = lr.train(exams, lr.Settings(optimizer=optimizer, batch_size=batch_size, budget=1_000_000))
+    assert run.cost - lr.optimum(exams).cost < 1e-4
+
+
+def test_a_typed_rate_stays_constant(exams):
+    assert lr.train(exams, updates(5, batch_size=1, learning_rate=0.1)).resolved.schedule == "constant"
+
+
+@pytest.mark.parametrize(
+    ("shape", "settings"),
+    [
+        ((100, 2), updates(300_000, learning_rate=30)),
+        ((100, 2), updates(400_000, batch_size=3, optimizer="adam")),
+        ((100, 2), lr.Settings(batch_size=10, learning_rate=0.01, stop="cost", threshold=1e-5)),
+        ((60_000, 20), updates(130_000, batch_size=1)),
+        ((60_000, 20), updates(12)),
+    ],
+)
+def test_chunking_changes_nothing(shape, settings):
+    data, random = reference.problem(*shape), np.random.default_rng(0)
+    trainer = lr.Trainer(data, settings)
+    while trainer.stop_reason is None:
+        trainer.advance(trainer.updates + int(random.integers(1, 2 + trainer.updates // 2)))
+        trainer.result()
+    reference.assert_same_run(trainer.result(), lr.train(data, settings))
+
+
+def test_threads_change_nothing(monkeypatch):
+    data, settings = reference.problem(150_000, 20), updates(6, optimizer="momentum")
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda _: lr.train(data, settings), range(4)))
+    monkeypatch.setattr(machine, "share", lambda work, parts: list(map(work, parts)))
+    for run in together:
+        reference.assert_same_run(run, lr.train(data, settings))
+    np.testing.assert_allclose(together[0].theta, reference.descend(data, together[0].resolved)[0][-1])
+
+
+def test_large_stochastic_runs_are_exact_at_epoch_ends_and_estimated_between():
+    data = reference.problem(5000, 5)
+    run = lr.train(data, updates(350, batch_size=50, learning_rate=0.1))
+    path, history = reference.descend(data, run.resolved)[0], run.history
+    truth = np.array([reference.cost(data.X, data.y, path[int(t)]) for t in history.updates])
+    assert history.updates[history.exact].tolist() == [0, 100, 200, 300, 350]
+    np.testing.assert_allclose(history.costs[history.exact], truth[history.exact])
+    assert (~history.exact).sum() > 30
+    assert np.abs(history.costs - truth).mean() < 0.03
+
+
+@pytest.mark.parametrize(("rows", "batch_size"), [(100, None), (100, 1), (5000, 10)])
+def test_an_overflow_keeps_the_last_finite_state(rows, batch_size):
+    data = reference.problem(rows, 2)
+    run = lr.train(data, updates(5000, learning_rate=1000, l2=rows, batch_size=batch_size))
+    assert run.stop_reason == "overflow"
+    assert 20 < run.iterations < 100
+    assert run.cost == pytest.approx(reference.cost(data.X, data.y, run.theta, rows))
+    assert np.isfinite(run.history.costs).all()
+
+
+def test_cancelling_keeps_the_run_so_far(exams):
+    stop, heard = threading.Event(), []
+    settings = updates(10**9, batch_size=4, learning_rate=0.1)
+    run = lr.train(exams, settings, progress=lambda it: (heard.append(it), stop.set()), cancel=stop)
+    assert (run.stop_reason, run.iterations) == ("cancelled", heard[0].updates)
+    np.testing.assert_array_equal(run.theta, lr.train(exams, settings.but(threshold=run.iterations)).theta)
+    assert lr.train(exams, settings, cancel=stop).iterations == 0
+
+
+def test_the_tutorials_length_is_recorded_whole(raw_exams):
+    history = lr.train(raw_exams, updates(109_902, learning_rate=0.001)).history
+    np.testing.assert_array_equal(history.updates, np.arange(109_903))
+
+
+def test_long_runs_take_no_more_memory(exams):
+    peaks = []
+    for count in (1_000_000, 10_000_000):
+        tracemalloc.start()
+        history = lr.train(exams, updates(count, learning_rate=1e-4)).history
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert len(history.costs) < KEPT_WHOLE
+        assert history.updates[:1000].tolist() == list(range(1000))
+        assert history.updates[-1] == count
+    assert peaks[1] < 1.1 * peaks[0]
+
+
+def test_thinning_keeps_spikes():
+    steps = np.arange(500_000.0)
+    values = np.exp(-steps / 1e5)
+    values[[123_457, 400_001]] = 9, -9
+    kept = outline(steps, values, 128)
+    assert {0, 1, 2, 123_457, 400_001, 499_999} <= set(kept)
+    assert len(kept) < 1000
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"learning_rate": 0}, "learning rate"),
+        ({"learning_rate": float("nan")}, "learning rate"),
+        ({"batch_size": 2.5}, "batch size"),
+        ({"batch_size": True}, "batch size"),
+        ({"optimizer": "lion"}, "nesterov"),
+        ({"stop": "iterations", "threshold": 1e-6}, "whole number"),
+        ({"momentum": 1}, "below 1"),
+        ({"start": "1,2"}, "needs 3 numbers"),
+        ({"start": "1e308,1e308,1e308"}, "starting point"),
+    ],
+)
+def test_impossible_settings_are_named(exams, settings, cause):
+    with pytest.raises(lr.InputError, match=cause):
+        lr.train(exams, lr.Settings(**settings))
+
+
+def test_settings_accept_what_people_type():
+    typed = lr.Settings(
+        batch_size="Full", learning_rate=" 1e-6", optimizer="ADAM", start="1, -2,3", budget="1e6"
+    )
+    assert typed == lr.Settings(learning_rate=1e-6, optimizer="adam", start=(1, -2, 3), budget=10**6)
