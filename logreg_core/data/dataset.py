@@ -46,13 +46,14 @@ class Dataset:
             array.flags.writeable = False
 
 
-def load(source: Source, **options: Any) -> Dataset:
+def load(source: "Source | Table", **options: Any) -> Dataset:
     """Read and prepare a table. The keywords are the fields of ReadOptions and DataOptions."""
     known = [*DataOptions.options(), *ReadOptions.options()]
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no setting {quote(unknown[0])}. Choose from {', '.join(known)}.")
     data_options = DataOptions.pick(options)
-    return prepare(read_table(source, ReadOptions.pick(options)), data_options)
+    table = source if isinstance(source, Table) else read_table(source, ReadOptions.pick(options))
+    return prepare(table, data_options)
 
 
 def prepare(table: Table, options: DataOptions = _DEFAULTS) -> Dataset:

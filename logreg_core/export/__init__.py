@@ -1,0 +1,1 @@
+"""Results in the forms that leave the lab: summaries, CSV, a script and a report."""

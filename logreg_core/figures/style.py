@@ -1,0 +1,102 @@
+"""One look for every chart. Its colours suit colour-blind readers, on light and dark pages alike."""
+
+import html
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from logreg_core.analysis.comparison import distinct_names
+from logreg_core.descent.run import Run
+
+Trace = dict[str, Any]
+
+# After Okabe and Ito, with the blue lightened and the yellow darkened to read on both backgrounds.
+GREEN, PINK, RED, BLUE, ORANGE, SKY = "#009E73", "#CC79A7", "#D55E00", "#1A85C7", "#E69F00", "#56B4E9"
+OLIVE, VIOLET, GREY = "#A8A11F", "#8E7CC3", "#8A8F98"
+PALETTE = (GREEN, RED, PINK, SKY, OLIVE, VIOLET, BLUE, ORANGE)  # the classes' own two come last
+CLASS_COLOURS, CLASS_SYMBOLS = (ORANGE, BLUE), ("diamond", "circle")
+DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
+GUIDE_LINE = {"color": GREY, "dash": "dot", "width": 2}  # the optimum, and other things to measure against
+
+
+class Shown(NamedTuple):
+    """A run with the name and the colour that it has in every chart."""
+
+    run: Run
+    name: str
+    colour: str
+
+
+def colour_of(number: int) -> str:
+    return PALETTE[number % len(PALETTE)]
+
+
+def dress(runs: Sequence[Run]) -> list[Shown]:
+    return [
+        Shown(run, name, colour_of(i))
+        for i, (run, name) in enumerate(zip(runs, distinct_names(runs), strict=True))
+    ]
+
+
+def lines_for(colours: Sequence[str]) -> list[dict[str, Any]]:
+    """A line style for each colour. Lines that share a colour differ by their dashes."""
+    seen, lines = Counter[str](), []
+    for colour in colours:
+        lines.append({"color": colour, "width": 2.5, "dash": DASHES[seen[colour] % len(DASHES)]})
+        seen[colour] += 1
+    return lines
+
+
+def faded(colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
+
+
+def plain(text: str, most: int = 60) -> str:
+    """A user's text, such that Plotly shows it as it is: no tag, template or TeX."""
+    text = text if len(text) <= most else text[: most - 1] + "…"
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def compact(values: Any) -> Any:
+    """Half the bytes, for values that are only looked at."""
+    return np.clip(values, -1e37, 1e37).astype(np.float32)
+
+
+def line(x: Any, y: Any, style: dict[str, Any], name: str = "", **more: Any) -> Trace:
+    hover = {} if name else {"hoverinfo": "skip"}
+    trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style}
+    return trace | {"name": plain(name), "showlegend": bool(name)} | hover | more
+
+
+def dots(x: Any, y: Any, marker: dict[str, Any], name: str = "", **more: Any) -> Trace:
+    return line(x, y, {}, name, mode="markers", marker=marker) | more
+
+
+def axis(title: str, log: bool = False, /, **more: Any) -> dict[str, Any]:
+    scale = {"type": "log", "exponentformat": "e"} if log else {"exponentformat": "e", "minexponent": 5}
+    return (
+        {"title": {"text": plain(title), "standoff": 8}, "zeroline": False, "automargin": True} | scale | more
+    )
+
+
+def figure(traces: list[Trace], frames: Sequence[dict[str, Any]] = (), /, **layout: Any) -> go.Figure:
+    """Plotly's own checks take longer than training does, so the tests run them instead."""
+    base = {
+        "template": {"layout": {}},
+        "height": 400,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+    }
+    return go.Figure({"data": traces, "layout": base | layout, "frames": list(frames)}, _validate=False)
+
+
+# No logo, no cloud button, and only the tools that these charts have a use for.
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
+}

@@ -1,0 +1,107 @@
+"""Experiment files: runs with their data, in a zip file that another installation can open."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from logreg_core.data.dataset import Dataset, prepare
+from logreg_core.data.options import DataOptions
+from logreg_core.data.table import Table
+from logreg_core.descent.objective import objective_of
+from logreg_core.descent.run import Run
+from logreg_core.errors import InputError
+from logreg_core.store import records
+from logreg_core.store.store import table_id
+
+MANIFEST = "experiment.json"
+MOST_UNPACKED = 2 * 2**30
+MOST_MANIFEST = 32 * 2**20
+MOST_RUNS = 1000
+MOST_PREPARED = 400_000_000  # values in all the runs' design matrices together
+
+
+class Imported(NamedTuple):
+    run: Run
+    name: str
+
+
+def export_experiment(runs: Sequence[Run], names: Sequence[str] | None = None) -> bytes:
+    packed, listed = io.BytesIO(), []
+    with zipfile.ZipFile(packed, "w") as archive:
+        for key, table in {table_id(run.data.table): run.data.table for run in runs}.items():
+            archive.writestr(f"tables/{key}.parquet", table.to_parquet())
+        for place, (run, name) in enumerate(zip(runs, names or [""] * len(runs), strict=True)):
+            record = records.run_record(run)
+            archive.writestr(f"runs/{place}.float64", record.numbers, zipfile.ZIP_DEFLATED, 1)
+            listed.append({"name": name, "table": table_id(run.data.table), "details": record.details})
+        archive.writestr(
+            MANIFEST, json.dumps({"version": records.FORMAT_VERSION, "runs": listed}), zipfile.ZIP_DEFLATED
+        )
+    return packed.getvalue()
+
+
+def import_experiment(source: bytes | str | Path) -> list[Imported]:
+    """The runs of an experiment file, each with its name. Nothing in the file is trusted."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
+            if MANIFEST not in archive.namelist():
+                raise zipfile.BadZipFile
+            with records.checked("This experiment file"):
+                return _read(archive)
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
+        raise InputError(
+            "This is not a readable experiment file; export it again from the Compare page."
+        ) from error
+
+
+def _read(archive: zipfile.ZipFile) -> list[Imported]:
+    members = archive.infolist()
+    if (
+        sum(it.file_size for it in members) > MOST_UNPACKED
+        or archive.getinfo(MANIFEST).file_size > MOST_MANIFEST
+    ):
+        raise InputError(
+            f"It unpacks to more than the limit of {MOST_UNPACKED // 2**30} GB; export fewer runs."
+        )
+    if any(it.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for it in members):
+        raise zipfile.BadZipFile
+
+    def member(name: str) -> bytes:
+        with archive.open(name) as file:
+            return file.read(archive.getinfo(name).file_size)  # never more than it declared
+
+    manifest = json.loads(member(MANIFEST))
+    if manifest["version"] > records.FORMAT_VERSION:
+        raise InputError("It is from a newer release; update Logreg Lab.")
+    if len(manifest["runs"]) > MOST_RUNS:
+        raise InputError(f"It holds more than {MOST_RUNS:,} runs; export fewer.")
+    prepared_values = 0
+
+    @cache
+    def table(key: str) -> Table:
+        return Table.from_parquet(member(f"tables/{key}.parquet"))
+
+    @cache
+    def dataset(key: str, options: DataOptions) -> Dataset:
+        nonlocal prepared_values
+        if prepared_values > MOST_PREPARED:
+            raise InputError("Its data sets are too large to open together; export fewer runs.")
+        data = prepare(table(key), options)
+        prepared_values += data.table.rows * (len(data.terms) + len(data.table.columns))
+        return data
+
+    imported = []
+    for place, item in enumerate(manifest["runs"]):
+        record = records.Record(item["details"], member(f"runs/{place}.float64"))
+        run = records.run_from(record, partial(dataset, item["table"]))
+        if not abs(objective_of(run.data).cost(run.theta, run.settings.l2) - run.cost) <= 1e-6 * max(
+            run.cost, 1
+        ):
+            raise InputError("A run's cost does not match its data; export it again.")
+        imported.append(Imported(run, str(item["name"])[:200].encode(errors="replace").decode()))
+    return imported

@@ -1,0 +1,118 @@
+"""Runs and sweeps as plain JSON and little-endian float64, for the database and for experiment files."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from logreg_core.analysis.sweep import Cell, Sweep
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.options import DataOptions
+from logreg_core.descent.history import History
+from logreg_core.descent.kernels import Floats
+from logreg_core.descent.run import Run, StopReason
+from logreg_core.descent.settings import Settings
+from logreg_core.errors import InputError
+
+FORMAT_VERSION = 1
+Prepare = Callable[[DataOptions], Dataset]
+
+
+class Record(NamedTuple):
+    details: dict[str, Any]
+    numbers: bytes
+
+
+def _pack(details: dict[str, Any], data: Dataset, settings: Settings, arrays: Iterable[Floats]) -> Record:
+    arrays = list(arrays)
+    # Every setting is written out, so that a later change of a default cannot change a stored run.
+    shared = {
+        "data": data.options.to_dict(),
+        "settings": settings.to_dict(),
+        "shapes": [it.shape for it in arrays],
+    }
+    return Record(details | shared, b"".join(it.astype("<f8").tobytes() for it in arrays))
+
+
+def _unpack(record: Record, prepare: Prepare) -> tuple[Dataset, Settings, list[Floats]]:
+    details = record.details
+    ends = np.cumsum([0, *(math.prod(map(int, shape)) for shape in details["shapes"])])
+    pieces = np.split(np.frombuffer(record.numbers, "<f8"), ends[1:-1])
+    arrays = [piece.reshape(shape) for piece, shape in zip(pieces, details["shapes"], strict=False)]
+    return prepare(DataOptions.from_dict(details["data"])), Settings.from_dict(details["settings"]), arrays
+
+
+@contextmanager
+def checked(what: str) -> Iterator[None]:
+    """Whatever is wrong with the shape of stored values becomes one plain message."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{what} cannot be opened. {error}") from error
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+        raise InputError(f"{what} is damaged and cannot be opened.") from error
+
+
+def run_record(run: Run) -> Record:
+    details = {
+        "resolved": run.resolved.to_dict(),
+        "stop_reason": run.stop_reason,
+        "id": run.id,
+        "created": run.created,
+    }
+    return _pack(details, run.data, run.settings, (getattr(run.history, it.name) for it in fields(History)))
+
+
+def run_from(record: Record, prepare: Prepare) -> Run:
+    with checked("This run"):
+        data, settings, arrays = _unpack(record, prepare)
+        details, history = record.details, History(*arrays)
+        resolved = Settings.from_dict(details["resolved"])
+        well_formed = (
+            _is_curve(history.updates, history.costs)
+            and _is_curve(history.path_updates, np.abs(history.path).max(axis=1))
+            and history.gradient_norms.shape == history.updates.shape
+            and history.exact[[0, -1]].all()
+            and history.path.shape[1] == len(data.terms) + 1
+            and history.path_updates[-1] == history.updates[-1] <= 10**15
+            and history.clock_updates.shape == history.clock_seconds.shape == (len(history.clock_updates),)
+            and history.clock_seconds[-1] >= 0
+            and details["stop_reason"] in get_args(StopReason)
+            and None not in (resolved.learning_rate, resolved.schedule)
+            and details["id"].isalnum() and details["id"].isascii() and len(details["id"]) == 12
+            and 0 <= details["created"] < 1e11
+        )  # fmt: skip
+        if not well_formed:
+            raise ValueError
+        return Run(
+            data, settings, resolved, history, details["stop_reason"], details["id"], details["created"]
+        )
+
+
+def _is_curve(updates: Floats, values: Floats) -> bool:
+    return bool(
+        updates.shape == values.shape == (len(updates),)
+        and updates[0] == 0
+        and (np.diff(updates) > 0).all()
+        and np.isfinite(values).all()
+    )
+
+
+def sweep_record(sweep: Sweep) -> Record:
+    cells = [[cell.choice, cell.figures] for cell in sweep.cells]
+    details = {"vary": sweep.vary, "seeds": sweep.seeds, "within": sweep.within, "cells": cells}
+    return _pack(details, sweep.data, sweep.settings, (np.array([it.epochs, it.gaps]) for it in sweep.cells))
+
+
+def sweep_from(record: Record, prepare: Prepare) -> Sweep:
+    with checked("This sweep"):
+        data, settings, curves = _unpack(record, prepare)
+        details = record.details
+        cells = [
+            Cell(choice, figures, curve[0], curve[1])
+            for (choice, figures), curve in zip(details["cells"], curves, strict=True)
+        ]
+        return Sweep(data, settings, details["vary"], details["seeds"], details["within"], cells)

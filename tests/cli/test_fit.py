@@ -1,0 +1,134 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import logreg_core as lr
+from logreg_core.cli import GROUPS, build_parser, main
+from logreg_core.data.samples import sample_path
+from tests.browsing import LAB
+
+EXAMS = str(sample_path("exams"))
+
+
+def fit(capsys, *words):
+    assert main(["fit", *words, "--json"]) == 0
+    return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+
+
+def test_json_matches_the_python_interface(capsys):
+    result = fit(
+        capsys,
+        EXAMS,
+        *[
+            "--batch-size",
+            "16",
+            "--optimizer",
+            "adam",
+            "--budget",
+            "1e4",
+            "--start",
+            "-1,2,.5",
+            "--holdout",
+            "0.2",
+        ],
+    )
+    run = lr.train(lr.load(EXAMS, holdout=0.2), lr.Settings(16, "adam", budget=10_000, start=(-1, 2, 0.5)))
+    assert (result["coefficients"], result["cost"]) == (run.coefficients, run.cost)
+    assert (result["rows"], result["training_rows"], result["holdout"]["rows"]) == (100, 80, 20)
+    assert result["optimum"]["standard_errors"] == lr.optimum(run.data).standard_errors
+
+
+def test_json_stays_strict_at_the_extremes(capsys):
+    assert fit(capsys, EXAMS, "--learning-rate", "1e300", "--l2", "100")["stop_reason"] == "overflow"
+    assert fit(capsys, str(sample_path("separable")), "--budget", "1000")["optimum"] is None
+
+
+def test_the_summary_names_flags_that_cure_the_run(capsys):
+    bad = [EXAMS, "--scale", "none", "--learning-rate", "0.001", "--stop", "cost"]
+    main(["fit", *bad])
+    remedy = next(line for line in capsys.readouterr().out.splitlines() if line.startswith("Remedy"))
+    assert fit(capsys, *bad, *remedy[remedy.index("--") :].split())["verdict"] == "converged"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["fit", "no-such-file.csv"], "no-such-file.csv"),
+        (["fit", EXAMS, "--target", "z"], "Admitted"),
+        (["fit", EXAMS, "--learning-rate", "-1e-3"], "learning rate"),
+        (["fit", EXAMS, "--colour", "red"], "--colour"),
+        (["fit", EXAMS, "--report", EXAMS], "already exists"),
+        (["fit"], "file"),
+        (["--port", "70000"], "port"),
+    ],
+)
+def test_bad_input_gets_one_line_and_exit_code_2(capsys, words, cause):
+    assert main(words) == 2
+    out, error = capsys.readouterr()
+    assert cause in error
+    assert (out, error.count("\n")) == ("", 1)
+
+
+def test_a_terminal_is_sent_no_control_characters(capsys, tmp_path):
+    (tmp_path / "t.csv").write_text("a\x9b31m,y\n1,0\n2,1\n3,0\n5,1\n", encoding="utf-8")
+    assert main(["fit", str(tmp_path / "t.csv"), "--encoding", "utf-8"]) == 0
+    assert "\x9b" not in capsys.readouterr().out
+
+
+def test_a_run_is_saved_or_reported_only_on_request(capsys, tmp_path):
+    fit(capsys, EXAMS)
+    assert not (tmp_path / "home").exists()
+    result = fit(capsys, EXAMS, "--save", "--report", str(tmp_path / "r.html"))
+    assert [entry.cost for entry in lr.Store().entries()] == [result["cost"]]
+    assert "Converged" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_every_setting_has_a_flag():
+    for declared in GROUPS.values():
+        for name in declared.options():
+            assert (
+                getattr(build_parser().parse_args(["fit", "f", f"--{name.replace('_', '-')}", "v"]), name)
+                == "v"
+            )
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["--help"], {"numpy", "numba", "streamlit", "pyarrow"}),
+        (["fit", EXAMS], {"pandas", "streamlit", "plotly"}),
+    ],
+)
+def test_nothing_needless_is_imported(words, unwanted):
+    done = subprocess.run(
+        [LAB[0], *words],
+        env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    imported = {line.rsplit("|", 1)[-1].strip() for line in done.stderr.splitlines()}
+    assert "argparse" in imported
+    assert not imported & unwanted
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_long_run_shows_a_bar_and_ctrl_c_keeps_its_result():
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    words = [LAB[0], "fit", EXAMS, "--stop", "iterations", "--threshold", "1e9", "--json"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=theirs) as process:
+        os.close(theirs)
+        seen = b""
+        while b"cost 0.2" not in seen:
+            seen += os.read(ours, 1000)
+        process.send_signal(signal.SIGINT)
+        assert json.loads(process.communicate()[0])["stop_reason"] == "cancelled"
+    os.close(ours)

@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+import logreg_core as lr
+from logreg_core.analysis.slices import cost_surface, number_features
+from logreg_core.analysis.sweep import run_sweep
+from logreg_core.figures import boundary, curves, features, playback, quality, surface, sweeps
+from logreg_core.figures.style import dress
+from tests import reference
+
+SHORT = lr.Settings(stop="iterations", threshold=300)
+CASES = {
+    "exams": lambda: lr.train(lr.load_sample("exams")),
+    "curved": lambda: lr.train(lr.load_sample("rings", degree=6, holdout=0.3), SHORT.but(batch_size=4)),
+    "mixed": lambda: lr.train(lr.load_sample("penguins"), SHORT),
+    "categories": lambda: lr.train(lr.load_sample("penguins", features=["island"]), SHORT),
+    "one feature": lambda: lr.train(reference.problem(50, 1), SHORT),
+    "separable": lambda: lr.train(lr.load_sample("separable"), SHORT),
+    "overflow": lambda: lr.train(
+        lr.load_sample("exams", scale="none"), SHORT.but(learning_rate=1000, l2=100)
+    ),
+    "no update": lambda: lr.train(lr.load_sample("exams"), lr.Settings(threshold=10)),
+    "large": lambda: lr.train(reference.problem(60_000, 5), SHORT.but(batch_size=1, threshold=200_000)),
+    "awkward": lambda: lr.train(lr.load(reference.awkward_frame(), target=reference.AWKWARD[3]), SHORT),
+}
+
+
+def every_figure(run):
+    shown, numbers = dress([run]), number_features(run.data)
+    ground, counts = cost_surface([run], (0, 1)), lr.evaluate(run).confusion()
+    for measure in curves.MEASURES:
+        for x_axis in curves.X_AXES:
+            yield curves.cost_figure(
+                shown, curves.CurveView(measure, x_axis, True, False, 0.5), {"m": (0, 0.7)}
+            )
+    for axes in {(), tuple(numbers[:1]), tuple(numbers[:2])}:
+        yield boundary.boundary_figure(shown, axes)
+        yield boundary.panels_figure(shown * 2, axes)
+        yield playback.playback_figure(shown[0], axes, ground)
+    yield surface.contour_figure(ground, shown, run.theta)
+    yield surface.surface_figure(ground, shown)
+    yield curves.parameters_figure(run, [0, 1], True)
+    yield quality.confusion_figure(shown[0], counts)
+    yield quality.roc_figure(shown[0], counts)
+    yield quality.calibration_figure(shown[0])
+    yield features.features_figure(run.data, run.data.options.features)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_figure_is_valid_small_and_literal(case):
+    for figure in every_figure(CASES[case]()):
+        go.Figure(
+            {"data": figure.to_dict()["data"], "layout": figure.to_dict()["layout"]}
+        )  # raises if invalid
+        assert figure.frames or len(figure.to_json()) < 1_000_000
+        sent = str(figure.to_dict())
+        assert not any(markup in sent for markup in ("<b>x", "<i>low", "%{y} $", "$z$"))
+
+
+def test_twenty_long_runs_fit_in_a_megabyte():
+    data = lr.load_sample("rings", degree=4, holdout=0.2)
+    shown = dress(
+        [
+            lr.train(data, SHORT.but(batch_size=2, learning_rate=0.1, threshold=20_000, seed=seed))
+            for seed in range(20)
+        ]
+    )
+    axes = data.options.features
+    charts = [
+        curves.cost_figure(shown, curves.CurveView(smoothing=0.5)),
+        boundary.boundary_figure(shown, axes),
+        boundary.panels_figure(shown, axes),
+    ]
+    assert max(len(chart.to_json()) for chart in charts) < 1_000_000
+    named = [trace for trace in charts[0].data if trace.name.startswith("seed")]
+    assert len({(trace.line.color, trace.line.dash) for trace in named}) == 20
+
+
+@pytest.mark.parametrize(("sample", "degree", "tolerance"), [("exams", 1, 1e-9), ("rings", 2, 0.005)])
+def test_the_drawn_boundary_is_where_the_odds_are_even(sample, degree, tolerance):
+    run = lr.train(lr.load_sample(sample, degree=degree), SHORT)
+    axes = run.data.options.features
+    line = next(it for it in boundary.boundary_figure(dress([run]), axes).data if it.name == "boundary")
+    points = pd.DataFrame(dict(zip(axes, (line.x, line.y), strict=True))).dropna()
+    assert len(points) > 20
+    np.testing.assert_allclose(run.predict_proba(points), 0.5, atol=tolerance)
+
+
+def test_a_pair_view_says_where_the_rest_are_held():
+    text = boundary.caption(lr.load_sample("penguins"), ["bill_length_mm", "bill_depth_mm"])
+    assert "species = Adelie" in text and "body_mass_g = 4050" in text
+
+
+def test_differing_batch_sizes_are_drawn_against_epochs(exams):
+    figure = curves.cost_figure(dress([lr.train(exams, SHORT), lr.train(exams, SHORT.but(batch_size=10))]))
+    assert figure.layout.xaxis.title.text == "Epochs"
+    assert [trace.x[-1] for trace in figure.data[:2]] == [300, 30]
+
+
+def test_sweep_charts_mark_the_limit_the_unstable_cells_and_the_band(exams):
+    swept = run_sweep(exams, {"learning_rate": [0.1, 1, 1000], "batch_size": [None, 8]}, SHORT, seeds=3)
+    for measure in ("gap", "epochs_to_gap"):
+        traces = {trace.name: trace for trace in go.Figure(sweeps.heat_figure(swept, measure).to_dict()).data}
+        assert "2/L = 7.12" in traces and "unstable" in traces
+    marks = {trace.name: trace for trace in sweeps.heat_figure(swept, "gap").data}
+    assert set(marks["unstable"].x) == {2}
+    assert 1 < marks["2/L = 7.12"].x[0] < 2
+    assert sum(trace.fill == "toself" for trace in sweeps.family_figure(swept, 8).data) == 3
+    assert not any(trace.fill for trace in sweeps.family_figure(swept, None).data)
