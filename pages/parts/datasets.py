@@ -1,0 +1,83 @@
+"""Which data set this tab works on, and what it predicts from which columns."""
+
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.options import DataOptions
+from logreg_core.data.read import read_table
+from logreg_core.data.samples import SAMPLES, sample_path
+from logreg_core.data.table import Table
+from logreg_core.store.store import table_id
+from pages.parts.frame import store
+
+# These are controls of the Train page. The other data options are column choices, kept with the data set.
+SHAPE = ("scale", "degree", "holdout", "split_seed")
+
+
+@cache
+def samples() -> dict[str, tuple[str, Table]]:
+    """The key and the table of each sample, by data set id."""
+    tables = {key: read_table(sample_path(key)) for key in SAMPLES}
+    return {table_id(table): (key, table) for key, table in tables.items()}
+
+
+def sample_id(key: str) -> str:
+    return next(data_id for data_id, (known, _) in samples().items() if known == key)
+
+
+def titles() -> dict[str, str]:
+    """The user's own data sets, newest first, then the samples."""
+    own = [it for it in store().data_sets().values() if it.id not in samples()]
+    found: dict[str, str] = {}
+    for place, it in enumerate(own):
+        older = sum(other.name == it.name for other in own[place + 1 :])
+        found[it.id] = f"{it.name}{f' ({older + 1})' * bool(older)} · {it.rows:,} rows"
+    return found | {data_id: SAMPLES[key].title for data_id, (key, _) in samples().items()}
+
+
+def current_id() -> str:
+    data_id = st.session_state.get("data_id") or st.query_params.get("data", "")
+    if data_id not in samples() and data_id not in store().data_sets():
+        data_id = sample_id("exams")
+    st.session_state.data_id = data_id
+    return str(data_id)
+
+
+def table(data_id: str) -> Table:
+    return samples()[data_id][1] if data_id in samples() else store().table(data_id)
+
+
+def file(data_id: str) -> bytes:
+    return sample_path(samples()[data_id][0]).read_bytes() if data_id in samples() else store().file(data_id)
+
+
+def has_file(data_id: str) -> bool:
+    return data_id in samples() or store().has_file(data_id)
+
+
+def choices(data_id: str) -> DataOptions:
+    known: dict[str, DataOptions] = st.session_state.setdefault("choices", {})
+    if data_id not in known:
+        sample = samples().get(data_id)
+        known[data_id] = SAMPLES[sample[0]].options if sample else store().choices(data_id) or DataOptions()
+    return known[data_id]
+
+
+def choose(data_id: str, options: DataOptions) -> None:
+    columns = DataOptions.pick(
+        {name: value for name, value in options.to_dict().items() if name not in SHAPE}
+    )
+    st.session_state.setdefault("choices", {})[data_id] = columns
+    if data_id not in samples():
+        store().choose(data_id, columns)
+
+
+def shape_of(options: DataOptions) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in SHAPE}
+
+
+def dataset(data_id: str, **shape: Any) -> Dataset:
+    return store().dataset(table(data_id), choices(data_id).but(**shape))

@@ -1,0 +1,54 @@
+"""Show text that may hold a user's words. Streamlit's own text elements would read them as Markdown."""
+
+import math
+import re
+from collections.abc import Mapping
+from html import escape
+
+import streamlit as st
+
+from logreg_core.figures.style import BLUE, GREEN, ORANGE, RED
+
+TONES = {"good": GREEN, "info": BLUE, "caution": ORANGE, "bad": RED}
+
+
+def say(text: str, quiet: bool = False) -> None:
+    if text:
+        st.html(f'<p class="lab-text{" lab-quiet" * quiet}">{escape(text)}</p>')
+
+
+def note(text: str, tone: str = "info", title: str = "") -> None:
+    lead = f"<strong>{escape(title)}.</strong> " if title else ""
+    role = "alert" if tone == "bad" and not title else "status"
+    st.html(
+        f'<p class="lab-text lab-note" role="{role}" style="--tone: {TONES[tone]}">{lead}{escape(text)}</p>'
+    )
+
+
+def error(problem: Exception | str) -> None:
+    note(str(problem), "bad")
+
+
+def figures(values: Mapping[str, str]) -> None:
+    items = "".join(
+        f"<div><dt>{escape(name)}</dt><dd>{escape(value)}</dd></div>" for name, value in values.items()
+    )
+    st.html(f'<dl class="lab-figures">{items}</dl>')
+
+
+def label(text: str) -> str:
+    """A user's words as a widget's label: only a code span switches Markdown off entirely."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {' '.join(text.split())} {fence}"
+
+
+def cost(value: float) -> str:
+    return f"{value:.6f}" if 1e-3 <= value < 1e4 else f"{value:.4e}"
+
+
+def percent(share: float) -> str:
+    return "–" if math.isnan(share) else f"{share:.1%}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.999 else f"{seconds:,.1f} s"
