@@ -60,3 +60,10 @@ def look_up(per_code: NDArray[Any], codes: NDArray[Any], absent: float) -> NDArr
     """per_code[codes], where the code -1 gives `absent`."""
     found: NDArray[Any] = np.append(per_code, np.array(absent, per_code.dtype))[codes]
     return found
+
+
+def aligned(rows: int, columns: int) -> Floats:
+    """An unfilled matrix that begins on a cache line, which vector instructions read faster."""
+    spare = np.empty(rows * columns + 8)
+    first = -spare.ctypes.data % 64 // 8
+    return spare[first : first + rows * columns].reshape(rows, columns)

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.data.arrays import Floats, Indices, look_up
+from logreg_core.data.arrays import Floats, Indices, aligned, look_up
 from logreg_core.data.categories import as_category
 from logreg_core.data.columns import as_number
 from logreg_core.data.labels import find_labels, find_name, made_unique
@@ -142,7 +142,7 @@ class Encoder:
         """The scaled design matrix, from arrays such as `values` gives; of the given rows only, if any."""
         total = self._row_count(values, rows)
         check_design(total, len(self.center))
-        matrix = np.empty((total, len(self.center)))
+        matrix = aligned(total, len(self.center))
         scaled = self.center.any() or (self.spread != 1).any()
         with np.errstate(all="ignore"):
             for part, block in self._blocks(values, rows):

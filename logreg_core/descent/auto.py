@@ -38,8 +38,8 @@ def flattest_curvature(data: Dataset, l2: float) -> float:
     ridge = ridge_matrix(width, l2 / n) + 1e-5 * np.diag(np.diag(start_curvature(data)) + 1e-30)
     values, vectors = np.linalg.eigh(start_curvature(data))
     matters = vectors[:, values > 1e-13 * values[-1]]  # collinear columns add directions that change nothing
-    curvature = matters.T @ minimise(sample, ridge, 1e-3).hessian @ matters
-    return max(float(np.linalg.eigvalsh(curvature)[0]), 1e-15 * float(values[-1]))
+    flatness = matters.T @ minimise(sample, ridge, 1e-3).flatness @ matters
+    return 1 / float(np.linalg.eigvalsh(flatness)[-1])
 
 
 def last_update(settings: Settings, n: int) -> int:

@@ -1,9 +1,6 @@
-"""What the kernels need from the machine: compilation, a cache hint and threads."""
+"""What the kernels need from the machine: compilation, a cache hint, and numbers that threads can share."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,10 +8,8 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
-CORES: int = numba.config.NUMBA_NUM_THREADS
+CORES: int = 1 if numba.config.DISABLE_JIT else numba.config.NUMBA_NUM_THREADS
 
 
 def compiled(*, reorder: bool = False, inline: bool = False) -> Callable[[Function], Function]:
@@ -25,7 +20,6 @@ def compiled(*, reorder: bool = False, inline: bool = False) -> Callable[[Functi
         # Never "nnan" or "ninf": they would compile the overflow check away.
         "fastmath": {"contract", "reassoc", "nsz"} if reorder else {"contract"},
         "forceinline": inline,
-        "no_cpython_wrapper": False,
         "no_cfunc_wrapper": True,
         "_nrt": False,  # no reference counts in the inner loops
     }
@@ -39,32 +33,40 @@ def compiled(*, reorder: bool = False, inline: bool = False) -> Callable[[Functi
     return decorate
 
 
-def _prefetch(context: Any, array: Any, offset: Any) -> Any:
-    """Ask the processor to start fetching the value `offset` places after the array's first."""
+def _instruction(plain: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> Any:
+    """A function of (array, place, value) that compiles to one instruction, and is `plain` without the JIT."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(8).as_pointer())
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(hint, [address, word(0), word(3), word(1)])  # for reading, into every cache, as data
+    def declare(context: Any, array: Any, place: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+            return emit(builder, builder.gep(first, [arguments[1]]), arguments[2])
 
-    return numba.void(array, numba.int64), generate
+        return numba.int64(array, numba.int64, numba.int64), generate
 
-
-prefetch: Any = (lambda array, offset: None) if numba.config.DISABLE_JIT else intrinsic(_prefetch)
+    return plain if numba.config.DISABLE_JIT else intrinsic(declare)
 
 
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool for each process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(max(1, CORES - 1), thread_name_prefix="logreg-rows")
+def _emit_prefetch(builder: Any, address: Any, unused: Any) -> Any:
+    address, word = builder.bitcast(address, ir.IntType(8).as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+    builder.call(hint, [address, word(0), word(3), word(1)])  # for reading, into every cache, as data
+    return unused
 
 
-def share(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
-    """Do `work` on every part, across the cores. Parts that no other thread has begun are done here."""
-    waiting = [_pool(os.getpid()).submit(work, part) for part in parts[1:]]
-    results = [work(parts[0])]
-    taken_back = {i: work(parts[i + 1]) for i in reversed(range(len(waiting))) if waiting[i].cancel()}
-    return results + [taken_back[i] if i in taken_back else job.result() for i, job in enumerate(waiting)]
+def _raise_to(array: Any, place: int, value: int) -> int:
+    before, array.flat[place] = array.flat[place], max(array.flat[place], value)
+    return before
+
+
+# Start loading a value that will be needed soon.
+prefetch = _instruction(lambda array, place, _: 0, _emit_prefetch)
+# Read a number that another thread writes, and see all that it wrote before.
+peek = _instruction(
+    lambda array, place, _: array.flat[place],
+    lambda builder, address, _: builder.load_atomic(address, "acquire", 8, typ=ir.IntType(64)),
+)
+# Raise such a number to at least `value` in one indivisible step, and return what it was.
+raise_to = _instruction(
+    _raise_to, lambda builder, address, value: builder.atomic_rmw("max", address, value, "acq_rel")
+)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.descent.kernels import Floats
-from logreg_core.descent.objective import Objective
+from logreg_core.descent.objective import Objective, scores_of
 
 SAMPLE_STRIDE = 11
 SAMPLE_ROWS_PER_TERM = 30
@@ -15,7 +15,7 @@ MOST_STEPS = 300
 class Minimum(NamedTuple):
     theta: Floats
     cost: float
-    hessian: Floats  # near theta; from a sample of the rows when the table is large
+    flatness: Floats  # roughly the inverse of the Hessian at theta
     firm: bool  # the cost clearly curves upwards in every direction, so this is a true minimum
 
 
@@ -26,40 +26,49 @@ def unit_eigen(hessian: Floats) -> tuple[Floats, Floats]:
     return values, vectors * units[:, None]
 
 
-def inverse(hessian: Floats) -> Floats:
-    values, vectors = unit_eigen(hessian)
+def _inverse_of(values: Floats, vectors: Floats) -> Floats:
     return (vectors / np.maximum(values, 1e-15 * values[-1])) @ vectors.T
 
 
-def minimise(objective: Objective, ridge: Floats, tolerance: float = 1e-22) -> Minimum:
-    """Minimise mean log loss + theta' ridge theta / 2, until about `tolerance` is left to gain.
+def inverse(hessian: Floats) -> Floats:
+    return _inverse_of(*unit_eigen(hessian))
 
-    A large table starts from the answer for a sample of its rows, and corrects that sample's
-    curvature as it goes (BFGS), which is far cheaper than measuring the curvature on every row.
+
+def minimise(objective: Objective, ridge: Floats, tolerance: float = 1e-22) -> Minimum:
+    """Minimise mean log loss + theta' ridge theta / 2, until less than `tolerance` of it is left to gain.
+
+    Measuring the curvature is the costly part. So once the minimum is known to be firm, here or on a
+    sample of the rows, the last measurement is only corrected from step to step (BFGS).
     """
+    penalised = bool(ridge.any())
 
     def evaluate(theta: Floats) -> tuple[float, Floats]:
         loss, gradient = objective.evaluate(theta)
-        pull = ridge @ theta
-        return loss + float(theta @ pull) / 2, gradient + pull
+        return (
+            (loss + float(theta @ ridge @ theta) / 2, gradient + ridge @ theta)
+            if penalised
+            else (loss, gradient)
+        )
 
-    theta, hessian, borrowed_steps = np.zeros(objective.width + 1), ridge, 0
-    if objective.n >= SAMPLE_STRIDE * max(500, SAMPLE_ROWS_PER_TERM * objective.width):
-        sample = minimise(objective.every(SAMPLE_STRIDE), ridge, 1e-7)
+    theta, flatness, firm = np.zeros(objective.width + 1), ridge, False
+    if objective.n >= SAMPLE_STRIDE * max(300, SAMPLE_ROWS_PER_TERM * objective.width):
+        sample = minimise(objective.every(SAMPLE_STRIDE), ridge, 1e-5)
         if sample.firm:
-            theta, hessian, borrowed_steps = sample.theta, sample.hessian, 40
+            theta, _, flatness, firm = sample
 
-    cost, gradient = evaluate(theta)
-    steps_taken, gain = 0, np.inf
-    while steps_taken < MOST_STEPS:
-        if steps_taken >= borrowed_steps:
-            hessian = objective.hessian(theta) + ridge
-        if steps_taken >= borrowed_steps or steps_taken == 0:
-            flatness = inverse(hessian)
+    (cost, gradient), gain = evaluate(theta), np.inf
+    for steps_taken in range(MOST_STEPS):
+        measuring = not firm or steps_taken % 20 == 19  # afresh now and then, should the corrections be slow
+        if measuring:
+            values, vectors = unit_eigen(objective.hessian(theta) + ridge)
+            flatness = _inverse_of(values, vectors)
         step = -flatness @ gradient
         last_gain, gain = gain, -float(gradient @ step) / 2
-        if gain < tolerance * cost or last_gain / 3 < gain < 1e-16 * cost:  # done, or only rounding is left
-            break
+        if not firm and gain < 1e-3 * cost and values[0] > 1e-11:
+            # Where rows separate, Newton's step moves some score by 1 or more, however little it gains.
+            firm = bool(np.abs(scores_of(objective.X, step)).max() < 0.5)
+        if gain < tolerance * cost or last_gain / (1 if firm else 3) < gain < 1e-16 * cost:
+            break  # done, or only rounding is left
         for _ in range(40):
             new_cost, new_gradient = evaluate(theta + step)
             if new_cost <= cost * (1 + 1e-13):
@@ -67,17 +76,12 @@ def minimise(objective: Objective, ridge: Floats, tolerance: float = 1e-22) -> M
             step /= 2
         else:
             break
-        if steps_taken < borrowed_steps:
+        if firm:
             flatness = _bfgs(flatness, step, new_gradient - gradient)
         theta, cost, gradient = theta + step, new_cost, new_gradient
-        steps_taken += 1
-        if not ridge.any() and cost * objective.n < np.log(2) / 2:
-            return Minimum(theta, cost, hessian, False)  # every row is on its own side: there is no bottom
-    if steps_taken < borrowed_steps:
-        return Minimum(theta, cost, inverse(flatness), True)
-    # Where rows separate, Newton's step keeps moving some score by 1 or more, however little it gains.
-    reach = float(np.abs(objective.X @ step[1:] + step[0]).max())
-    return Minimum(theta, cost, hessian, reach < 0.1 and unit_eigen(hessian)[0][0] > 1e-11)
+        if not penalised and cost * objective.n < np.log(2) / 2:
+            break  # every row is on its own side: there is no bottom
+    return Minimum(theta, cost, flatness, firm)
 
 
 def _bfgs(flatness: Floats, step: Floats, change: Floats) -> Floats:

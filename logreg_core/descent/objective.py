@@ -5,19 +5,21 @@ from itertools import pairwise
 
 import numpy as np
 
+from logreg_core.data.arrays import aligned
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent import kernels, machine
+from logreg_core.descent import kernels
+from logreg_core.descent.crew import Crew
 from logreg_core.descent.kernels import Floats
 from logreg_core.memo import per_object
-
-NARROW = 12  # up to this many terms, a column-wise copy of the table pays for itself
-SEGMENT_WORK = 600_000  # values that are worth handing to another thread
-MOST_SEGMENTS = 16
 
 
 def _frozen(array: Floats) -> Floats:
     """One array type for the kernels, so that each is compiled once."""
-    view = np.ascontiguousarray(array, dtype=np.float64).view()
+    view = array.view()
+    if not array.flags.c_contiguous:
+        view = aligned(len(array), array[0].size).reshape(array.shape)
+        for first in range(0, array.shape[-1], 4096):  # a piece at a time, to transpose within the cache
+            view[..., first : first + 4096] = array[..., first : first + 4096]
     view.flags.writeable = False
     return view
 
@@ -38,33 +40,31 @@ class Objective:
     def __init__(self, X: Floats, y: Floats) -> None:
         self.X, self.y = _frozen(X), _frozen(y)
         self.n, self.width = X.shape
-        # The segments depend on the shape alone, so that the number of cores never changes a sum.
-        count = min(MOST_SEGMENTS, self.n * (self.width + 8) // SEGMENT_WORK // 2 * 2) or 1
-        self.segments = list(pairwise(self.n * i // count for i in range(count + 1)))
 
     @cached_property
-    def arrays(self) -> tuple[Floats, Floats, Floats, kernels.Rows]:
-        """The table as the kernels take it."""
-        narrow = 0 < self.width <= NARROW
-        columns = _frozen(self.X.T if narrow else np.empty((0, 0)))
-        return self.X, columns, self.y, np.arange(self.n, dtype=np.uint32)
+    def table(self) -> kernels.Table:
+        """The rows, laid out for the fastest pass that their shape allows."""
+        n, width = self.n, self.width
+        if width <= 12 or (width * 4 <= n and n * width <= (4_000_000 if width <= 32 else 200_000)):
+            return kernels.Table(self.X, self.y, _frozen(self.X.T), np.arange(width, dtype=np.uint32))
+        # Memory serves four distant streams faster than one, so each segment is read by quarters.
+        lines, segments = np.arange(n, dtype=np.uint32), kernels.count_segments(n, width)
+        for start, end in pairwise(kernels.segment_start(k, segments, n) for k in range(segments + 1)):
+            part = lines[start : end - (end - start) % 4]
+            part[:] = part.reshape(4, -1).T.ravel()
+        return kernels.Table(self.X, self.y, _frozen(np.empty((0, 0))), lines)
 
-    def sums(self, theta: Floats) -> Floats:
-        arrays = self.arrays
-
-        def add(segment: tuple[int, int]) -> Floats:
-            sums = np.empty(self.width + 2)
-            kernels.sum_segment(*arrays, *segment, theta, np.empty((2, kernels.BLOCK)), sums)
-            return sums
-
-        with np.errstate(all="ignore"):
-            return np.sum(machine.share(add, self.segments), axis=0)
+    @property
+    def large(self) -> bool:
+        """A single pass takes long enough to repay waking the other cores."""
+        return self.n * (self.width + 8) > 1_000_000
 
     def evaluate(self, theta: Floats, l2: float = 0.0) -> tuple[float, Floats]:
         """The cost and its gradient."""
-        theta, gradient = np.array(theta, dtype=np.float64), np.empty(self.width + 1)
-        cost, _ = kernels.average(self.sums(theta), self.n, theta, l2 / self.n, gradient)
-        return float(cost), gradient
+        crew = Crew(self.table, np.array(theta, np.float64))
+        gradient, sums = np.empty(self.width + 1), np.empty(self.width + 2)
+        with crew.helping(self.large):
+            return kernels.measure(self.table, crew.team, l2 / self.n, sums, gradient), gradient
 
     def cost(self, theta: Floats, l2: float = 0.0) -> float:
         return self.evaluate(theta, l2)[0]

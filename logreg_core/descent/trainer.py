@@ -12,6 +12,7 @@ import numpy as np
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent import kernels
 from logreg_core.descent.auto import last_update, resolve
+from logreg_core.descent.crew import Crew
 from logreg_core.descent.history import KEPT_WHOLE, History, thinned
 from logreg_core.descent.kernels import Floats
 from logreg_core.descent.objective import objective_of
@@ -19,8 +20,7 @@ from logreg_core.descent.run import Run, StopReason
 from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES, STOPS, Settings
 from logreg_core.errors import InputError
 
-CHUNK_WORK = 30_000_000  # values read between two looks at the outside world: some hundredths of a second
-CHUNK_UPDATES = 32_768
+CHUNK_WORK = 60_000_000  # values read between two looks at the outside world: some hundredths of a second
 # A stochastic run on a table this small has its exact cost measured after each of its first updates.
 SMALL_TABLE = 5_000
 EXACT_UPDATES = 250_000
@@ -69,15 +69,16 @@ class Trainer:
         self.state = _record(kernels.STATE, judged_cost=math.nan)
 
         n, parameters, last = self.objective.n, self.objective.width + 1, int(self.plan.last_update)
-        self._vectors = np.zeros((5, parameters))
-        self.theta, self.gradient, self.velocity, self.squares, self._measured_theta = self._vectors
-        self.theta[:] = settings.start or 0.0
+        self._vectors = np.zeros((4, parameters))
+        self.gradient, self.velocity, self.squares, self._measured_theta = self._vectors
+        self.theta = np.array(settings.start or np.zeros(parameters))
         if settings.start and not self._measure(self.theta):
             raise InputError(
                 "The starting point is so far out that its cost overflows; choose smaller numbers."
             )
-        self.order = np.empty(n if self.plan.batch_size < n else 0, dtype=np.uint32)
-        self._sums, self._scratch = np.empty(parameters + 1), np.empty((2, kernels.BLOCK))
+        self._crew = Crew(self.objective.table, self.theta, shuffled=self.plan.batch_size < n)
+        self.order, self._sums = self._crew.team.order, np.empty(parameters + 1)
+        self._shares_batches = kernels.count_segments(self.plan.batch_size, parameters - 1) > 1
         self._log = np.empty((3, min(last, KEPT_WHOLE) + 2))
         self._thinned = False
         self._path = np.empty((64 * max(2, last.bit_length() - 5), parameters + 1))
@@ -99,7 +100,6 @@ class Trainer:
             last_update=last,
             exact_until=last + 1 if always_exact else EXACT_UPDATES * small,
             seed=chosen.seed,
-            threaded=len(self.objective.segments) > 1,
             momentum=chosen.momentum,
             square_decay=chosen.square_decay or 0.0,
             epsilon=chosen.epsilon,
@@ -119,21 +119,15 @@ class Trainer:
 
     def run_chunk(self, until: float = math.inf) -> None:
         """Train for a moment."""
-        rows_read = self.plan.batch_size + self.objective.n * (self.updates < self.plan.exact_until)
-        size = min(CHUNK_WORK // (int(rows_read) * (self.objective.width + 8)) + 1, CHUNK_UPDATES)
-        size = min(size, KEPT_WHOLE + 1 - int(self.state.logged))
         arguments = (
-            *self.objective.arrays, self.order, self.plan, self.state,
-            self._vectors, self._sums, self._scratch, self._log, self._path,
+            self.objective.table, self._crew.team, self.plan, self.state,
+            self._vectors, self._sums, self._log, self._path,
         )  # fmt: skip
-        pause_at = int(min(until, self.updates + size))
         if self.updates == 0:
-            kernels.descend(*arguments, False, 0)  # compile or load the loop before the clock starts
+            kernels.descend(*arguments, 0)  # compile or load the loop before the clock starts
         began = time.perf_counter()
-        outcome = kernels.descend(*arguments, False, pause_at)
-        while outcome == kernels.NEEDS_SUMS:
-            self._sums[:] = self.objective.sums(self.theta)
-            outcome = kernels.descend(*arguments, True, pause_at)
+        with self._crew.helping(self._shares_batches or self.state.position == 0):
+            outcome = kernels.descend(*arguments, int(min(until, self.updates + self._chunk_size())))
 
         if len(self._clock) > 1000:
             del self._clock[1:-1:2]
@@ -147,6 +141,15 @@ class Trainer:
             self.stop_reason = "budget"
         elif outcome != kernels.PAUSED:
             self.stop_reason = cast(StopReason, self.settings.stop)
+
+    def _chunk_size(self) -> int:
+        n, batch = self.objective.n, int(self.plan.batch_size)
+        rows_read = batch + n * (batch < n and self.updates < self.plan.exact_until)
+        size = CHUNK_WORK // (rows_read * (self.objective.width + 8) + 200) + 1
+        if batch < n and self.objective.large:
+            # End with the epoch, so that the next chunk calls the other cores in to measure the cost.
+            size = min(size, math.ceil((n - self.state.position) / batch))
+        return min(size, KEPT_WHOLE + 1 - int(self.state.logged))
 
     def progress(self) -> Progress:
         return Progress(self.updates, int(self.plan.last_update), float(self._log[1, self.state.logged - 1]))

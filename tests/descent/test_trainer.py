@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
-from logreg_core.descent import machine
+from logreg_core.descent import crew
 from logreg_core.descent.history import KEPT_WHOLE, outline
 from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES
 from tests import reference
@@ -127,14 +127,21 @@ def test_chunking_changes_nothing(shape, settings):
     reference.assert_same_run(trainer.result(), lr.train(data, settings))
 
 
-def test_threads_change_nothing(monkeypatch):
-    data, settings = reference.problem(150_000, 20), updates(6, optimizer="momentum")
+@pytest.mark.parametrize(
+    ("shape", "settings"),
+    [((150_000, 20), updates(6)), ((9000, 6), updates(3000)), ((7001, 40), updates(2000, batch_size=3000))],
+)
+def test_threads_change_nothing(monkeypatch, shape, settings):
+    data = reference.problem(*shape)
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(lambda _: lr.train(data, settings), range(4)))
-    monkeypatch.setattr(machine, "share", lambda work, parts: list(map(work, parts)))
-    for run in together:
-        reference.assert_same_run(run, lr.train(data, settings))
-    np.testing.assert_allclose(together[0].theta, reference.descend(data, together[0].resolved)[0][-1])
+        runs = list(pool.map(lambda _: lr.train(data, settings), range(4)))
+    for cores in (1, 2, 5):
+        monkeypatch.setattr(crew, "CORES", cores)
+        runs.append(lr.train(data, settings))
+    for run in runs:
+        reference.assert_same_run(run, runs[0])
+    path = reference.descend(data, runs[0].resolved.but(threshold=6))[0]
+    np.testing.assert_allclose(runs[0].history.path[:7], path)
 
 
 def test_large_stochastic_runs_are_exact_at_epoch_ends_and_estimated_between():

@@ -1,0 +1,51 @@
+"""Call the other cores in to help add up a large table."""
+
+import os
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+
+from logreg_core.descent import kernels
+from logreg_core.descent.machine import CORES
+
+MOST_CORES = 8  # more than this only queue for memory
+_at_work: set[int] = set()  # the threads that are inside a kernel
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, because threads do not survive a fork."""
+    return ThreadPoolExecutor(MOST_CORES - 1, thread_name_prefix="logreg-helper")
+
+
+class Crew:
+    """One caller and its helpers. The caller never waits for a helper that has not begun."""
+
+    def __init__(self, table: kernels.Table, theta: kernels.Floats, shuffled: bool = False) -> None:
+        self._table = table
+        segments = kernels.count_segments(*table.X.shape)
+        self.team = kernels.Team(
+            theta,
+            np.empty(len(table.y) * shuffled, np.uint32),
+            np.zeros((segments + 1) * kernels.LINE, np.int64),
+            np.empty((segments, len(theta) + kernels.LINE)),
+            np.empty((min(CORES, MOST_CORES, segments), 2, kernels.BLOCK)),
+        )
+
+    @contextmanager
+    def helping(self, wanted: bool) -> Iterator[None]:
+        """Helpers come only if the cores are free: while other runs train, each keeps to its own thread."""
+        if wanted and not _at_work:
+            self.team.board[kernels.HELP_WANTED] = 1
+            for core in range(1, len(self.team.scratch)):
+                _pool(os.getpid()).submit(kernels.help_out, self._table, self.team, core)
+        _at_work.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            _at_work.discard(threading.get_ident())
+            self.team.board[kernels.HELP_WANTED] = 0
