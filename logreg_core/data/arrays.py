@@ -1,6 +1,8 @@
 """Moves arrays between NumPy and Arrow. Arrow's own ways import pandas, which would slow every start."""
 
-from collections.abc import Sequence
+import mmap
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -62,8 +64,18 @@ def look_up(per_code: NDArray[Any], codes: NDArray[Any], absent: float) -> NDArr
     return found
 
 
-def aligned(rows: int, columns: int) -> Floats:
-    """An unfilled matrix that begins on a cache line, which vector instructions read faster."""
-    spare = np.empty(rows * columns + 8)
-    first = -spare.ctypes.data % 64 // 8
-    return spare[first : first + rows * columns].reshape(rows, columns)
+def new_matrix(rows: int, columns: int) -> Floats:
+    """An unfilled matrix. A large one is mapped directly, for two reasons.
+
+    It then begins on a cache line, which vector instructions read faster. And it avoids the huge pages
+    that NumPy asks for, which a virtual machine can take longer to supply than a file takes to parse.
+    """
+    if rows * columns < 50_000:
+        return np.empty((rows, columns))
+    return np.frombuffer(mmap.mmap(-1, 8 * rows * columns, access=mmap.ACCESS_COPY)).reshape(rows, columns)
+
+
+def on_all_cores(work: Callable[..., object], *arguments: Sequence[Any]) -> None:
+    """As `map`, for work that is spent inside NumPy. A single piece starts no thread."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        list((pool.map if len(arguments[0]) > 1 else map)(work, *arguments))

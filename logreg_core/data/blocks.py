@@ -117,18 +117,22 @@ def parse_quickly(text: str, plan: Plan) -> Block | None:
     elif '"' in text and f'{mark} "' in text.replace(f"{mark}  ", f"{mark} "):
         return None  # Arrow would keep the quotes of a padded cell
     content = pa.py_buffer(text.encode())
-    table = _arrow_table(content, plan, plan.numeric) or _arrow_table(content, plan, [])
+    quoted = '"' in text
+    table = _arrow_table(content, plan, plan.numeric, quoted) or _arrow_table(content, plan, [], quoted)
     if table is None:
         return None
-    columns = [column.combine_chunks() for column in table.columns[: plan.width]]
-    if '"' in text:
+    columns = [
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        for column in table.columns[: plan.width]
+    ]
+    if quoted:
         last = columns[-1][-1].as_py()
         if table.num_rows != text.count("\n") or (isinstance(last, str) and last.endswith("\n")):
             return None
     return Block(*_sorted_out(columns, plan), np.arange(table.num_rows), table.num_rows)
 
 
-def _arrow_table(content: Arrow, plan: Plan, numeric: Sequence[int]) -> Arrow | None:
+def _arrow_table(content: Arrow, plan: Plan, numeric: Sequence[int], quoted: bool) -> Arrow | None:
     types = [TEXT] * plan.width + [pa.null()] * (plan.cells_per_line - plan.width)
     for at in numeric:
         types[at] = pa.float64()
@@ -138,7 +142,10 @@ def _arrow_table(content: Arrow, plan: Plan, numeric: Sequence[int]) -> Arrow | 
             pa.BufferReader(content),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=content.size + 1),
             csv.ParseOptions(
-                delimiter=SEPARATORS[plan.separator], newlines_in_values=True, ignore_empty_lines=False
+                delimiter=SEPARATORS[plan.separator],
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
             csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)),

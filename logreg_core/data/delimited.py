@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from logreg_core.data.arrays import TEXT
+from logreg_core.data.arrays import TEXT, new_matrix, on_all_cores
 from logreg_core.data.blocks import Block, Plan, make_plan, parse_quickly, parse_slowly
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.dates import looks_like_date
@@ -170,10 +170,10 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block]) -> None:
     grid.lines = np.concatenate([block.lines for block in blocks])
     texts = [[block.text.get(at) for block in blocks] for at in range(plan.width)]
     sizes = [len(block.lines) for block in blocks]
-    numbers, done = np.empty((len(plan.numeric), rows)), 0
-    for size in sizes:
-        numbers[:, done : done + size] = blocks.popleft().numbers  # freed as it is copied
-        done += size
+    numbers = new_matrix(len(plan.numeric), rows)
+    pieces = np.split(numbers, np.cumsum(sizes[:-1], dtype=int), axis=1)
+    on_all_cores(np.copyto, pieces, [block.numbers for block in blocks])
+    blocks.clear()
     by_position = dict(zip(plan.numeric, numbers, strict=True))
     for at in range(plan.width):
         parts, texts[at] = texts[at], []

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.data.arrays import Floats, Indices, aligned, look_up
+from logreg_core.data.arrays import Floats, Indices, look_up, new_matrix, on_all_cores
 from logreg_core.data.categories import as_category
 from logreg_core.data.columns import as_number
 from logreg_core.data.labels import find_labels, find_name, made_unique
@@ -22,6 +22,7 @@ from logreg_core.errors import InputError
 
 MISSING_LEVEL = "(missing)"
 _BLOCK_CELLS = 1 << 16  # a block stays in the cache between being built and being transposed
+_SPAN_CELLS = 1 << 21  # what one thread builds at a time
 _MIN_BLOCK_ROWS = 2048  # with fewer, the time goes into Python
 
 
@@ -142,31 +143,35 @@ class Encoder:
         """The scaled design matrix, from arrays such as `values` gives; of the given rows only, if any."""
         total = self._row_count(values, rows)
         check_design(total, len(self.center))
-        matrix = aligned(total, len(self.center))
+        matrix = new_matrix(total, len(self.center))
         scaled = self.center.any() or (self.spread != 1).any()
-        with np.errstate(all="ignore"):
-            for part, block in self._blocks(values, rows):
-                if scaled:
-                    block -= self.center[:, None]
-                    block /= self.spread[:, None]
-                if not np.isfinite(block).all():
-                    self._refuse_overflow(block)
-                matrix[part] = block.T
+
+        def fill(span: range) -> None:
+            with np.errstate(all="ignore"):
+                for part, block in self._blocks(values, rows, span):
+                    if scaled:
+                        block -= self.center[:, None]
+                        block /= self.spread[:, None]
+                    if not np.isfinite(block).all():
+                        self._refuse_overflow(block)
+                    matrix[part] = block.T
+
+        step = max(_MIN_BLOCK_ROWS, _SPAN_CELLS // len(self.center))
+        on_all_cores(fill, [range(total)[first : first + step] for first in range(0, total, step)])
         return matrix
 
     def _row_count(self, values: Mapping[str, NDArray[Any]], rows: Indices | None) -> int:
         return len(values[self.features[0].name] if rows is None else rows)
 
     def _blocks(
-        self, values: Mapping[str, NDArray[Any]], rows: Indices | None
+        self, values: Mapping[str, NDArray[Any]], rows: Indices | None, span: range
     ) -> Iterator[tuple[slice, Floats]]:
         """The unscaled terms, a few rows at a time, as terms by rows. Each block overwrites the last."""
-        total = self._row_count(values, rows)
         step = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // len(self.center))
         # Rows a power of two apart would compete for the same cache lines when transposed.
-        buffer = np.empty((len(self.center), min(step, total) + 8))
-        for start in range(0, total, step):
-            part = slice(start, min(start + step, total))
+        buffer = np.empty((len(self.center), min(step, len(span)) + 8))
+        for start in span[::step]:
+            part = slice(start, min(start + step, span.stop))
             block, wanted = buffer[:, : part.stop - start], part if rows is None else rows[part]
             for term, (name, level, earlier) in zip(block, self._recipes, strict=True):
                 source = values[name][wanted]
@@ -184,7 +189,7 @@ class Encoder:
         origin, mean, squares = np.zeros((3, len(self.center)))
         seen = 0
         with np.errstate(all="ignore"):
-            for part, block in self._blocks(values, rows):
+            for part, block in self._blocks(values, rows, range(self._row_count(values, rows))):
                 if not seen:
                     origin = block[:, 0].copy()
                 block -= origin[:, None]

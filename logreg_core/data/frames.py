@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from logreg_core.data.arrays import TEXT, Arrow, to_arrow, to_numpy, to_text
+from logreg_core.data.arrays import TEXT, Arrow, new_matrix, to_arrow, to_numpy, to_text
 from logreg_core.data.cells import PADDING, Cells, Grid
 from logreg_core.data.formats import read_parquet
 from logreg_core.data.limits import check_table
@@ -89,7 +89,7 @@ def read_frame(frame: "pd.DataFrame", options: ReadOptions) -> Grid:
     ]
     series = [column for _, column in frame.items()]
     sources = {at: column.to_numpy() for at, column in enumerate(series) if _fits_a_float(column)}
-    numbers = np.empty((len(sources), len(frame)))
+    numbers = new_matrix(len(sources), len(frame))
     # Columns that lie interleaved in memory are copied a few rows at a time, while those are in the cache.
     interleaved = not all(source.flags.c_contiguous for source in sources.values())
     step = _COPIED_ROWS if interleaved else max(1, len(frame))

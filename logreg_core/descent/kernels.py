@@ -210,13 +210,13 @@ def sum_rows(
     for done in range(start, end, size):
         block = rows[done : min(done + size, end)]
         scores, labels = clear(scratch[0][: len(block)]), scratch[1]
-        add_dots(table.X, block, 0, weights, scores)
+        add_dots(table.X, block, np.int64(0), weights, scores)
         for i in range(len(block)):
             labels[i] = table.y[block[i]]
         if first != WHOLE_TABLE:
             fetch(table, rows[done + size : done + size + len(block)])
         block_loss(scores, intercept, labels, sums)
-        add_mix(table.X, block, 0, scores, gradient)
+        add_mix(table.X, block, np.int64(0), scores, gradient)
 
 
 # ---- Many rows, on all cores. The segments depend on the shape alone and are added up in a fixed order,
@@ -233,7 +233,7 @@ def segment_start(segment: int, segments: int, rows: int) -> int:
     return rows if segment == segments else rows * segment // segments & ~31
 
 
-@compiled()
+@compiled(paste=True)
 def take_segments(table: Table, team: Team, core: int, turn: int) -> None:
     """Sum every segment that no other core has claimed in this round, beginning with this core's share."""
     board, segments, backwards = team.board, turn % 64, turn // 64 % 2
@@ -261,7 +261,7 @@ def help_out(table: Table, team: Team, core: int) -> None:
             take_segments(table, team, core, turn)
 
 
-@compiled(inline=True)
+@compiled(paste=True)
 def sum_together(table: Table, team: Team, first: int, count: int, sums: Floats) -> None:
     board, segments = team.board, count_segments(count, table.X.shape[1])
     if segments == 1:
@@ -298,7 +298,7 @@ def set_gradient(
         slopes[j] = scale * rest[j] + penalty * weights[j]
 
 
-@compiled()
+@compiled(paste=True)
 def measure(table: Table, team: Team, penalty: float, sums: Floats, gradient: Floats) -> float:
     """Return J on all rows, and set its gradient."""
     n = len(table.y)
@@ -307,7 +307,7 @@ def measure(table: Table, team: Team, penalty: float, sums: Floats, gradient: Fl
     return float(sums[-1] / n + penalty_of(team.theta, penalty))
 
 
-@compiled(inline=True)
+@compiled(paste=True)
 def measure_batch(
     table: Table, team: Team, first: int, count: int, penalty: float, sums: Floats, gradient: Floats
 ) -> float:
@@ -360,7 +360,7 @@ def scheduled_rate(plan: Record, updates: int) -> float:
     return rate * math.cos(math.pi / 4 * age) ** 2 if age < 2 else 0.0
 
 
-@compiled(inline=True)
+@compiled(paste=True)
 def update(
     plan: Record, state: Record, theta: Floats, gradient: Floats, velocity: Floats, squares: Floats
 ) -> None:

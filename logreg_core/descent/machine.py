@@ -12,14 +12,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 CORES: int = 1 if numba.config.DISABLE_JIT else numba.config.NUMBA_NUM_THREADS
 
 
-def compiled(*, reorder: bool = False, inline: bool = False) -> Callable[[Function], Function]:
-    """Compile a function that allocates nothing. `reorder` lets its sums use vector instructions."""
+def compiled(
+    *, reorder: bool = False, inline: bool = False, paste: bool = False
+) -> Callable[[Function], Function]:
+    """Compile a function that allocates nothing.
+
+    `reorder` lets its sums use vector instructions. `inline` saves the cost of calling it. `paste` does too,
+    before it is compiled at all, which spares a thin layer from compiling everything beneath it again.
+    """
     options = {
         "nogil": True,
         "error_model": "numpy",
         # Never "nnan" or "ninf": they would compile the overflow check away.
         "fastmath": {"contract", "reassoc", "nsz"} if reorder else {"contract"},
         "forceinline": inline,
+        "inline": "always" if paste else "never",
         "no_cfunc_wrapper": True,
         "_nrt": False,  # no reference counts in the inner loops
     }

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from logreg_core.data.arrays import aligned
+from logreg_core.data.arrays import new_matrix
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent import kernels
 from logreg_core.descent.crew import Crew
@@ -17,7 +17,7 @@ def _frozen(array: Floats) -> Floats:
     """One array type for the kernels, so that each is compiled once."""
     view = array.view()
     if not array.flags.c_contiguous:
-        view = aligned(len(array), array[0].size).reshape(array.shape)
+        view = new_matrix(len(array), array[0].size).reshape(array.shape)
         for first in range(0, array.shape[-1], 4096):  # a piece at a time, to transpose within the cache
             view[..., first : first + 4096] = array[..., first : first + 4096]
     view.flags.writeable = False
