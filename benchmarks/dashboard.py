@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -35,8 +36,12 @@ STOPWATCH = """() => { window.waited = new Promise(done => {
     let began, last;
     for (const kind of ['pointerup', 'keydown'])
         addEventListener(kind, () => began ??= last = performance.now(), {capture: true, once: true});
-    const watcher = new MutationObserver(() => last = performance.now());
-    watcher.observe(document.querySelector('[data-testid=stMain]').parentNode, {subtree: true, childList: true, characterData: true});
+    const unseen = node => (node.closest ? node : node.parentElement)?.closest('canvas');  // for screen readers
+    const watcher = new MutationObserver(changes => {
+        if (!changes.every(it => unseen(it.target))) last = performance.now();
+    });
+    const page = document.querySelector('[data-testid=stMain]').parentNode;
+    watcher.observe(page, {subtree: true, childList: true, characterData: true});
     watcher.observe(document.querySelector('[data-test-script-state]'), {attributes: true});
     const timer = setInterval(() => {
         if (began && performance.now() - last > 450 && document.querySelector('[data-test-script-state=notRunning]')) {
@@ -92,15 +97,15 @@ def typing(page: Page, label: str, value: object) -> float:
     return waited(page, lambda: page.keyboard.press("Enter"))
 
 
-def going_to(page: Page, name: str) -> float:
-    visit(page, "History" if name != "History" else "Lessons")
+def going_to(page: Page, name: str, turn: int = 0) -> float:
+    visit(page, "Lessons" if name != "Lessons" else "Sweep")
     return waited(page, page.get_by_role("link", name=name, exact=True).click)
 
 
 def start() -> Iterator[Line]:
     def seconds(browser: Browser, command: list[str], **environment: str) -> float:
         began = time.perf_counter()
-        with opened(browser, command, **environment):
+        with opened(browser, command, None, **environment):
             return time.perf_counter() - began
 
     with chromium() as browser, tempfile.TemporaryDirectory() as empty_cache:
@@ -122,7 +127,7 @@ def clicks() -> Iterator[Line]:
         yield beside(bare, "Click on Train to both plots, 100 x 2", 1.5, train, 9)
         yield beside(bare, "Change a control", 2, lambda turn: typing(page, "Learning rate", 0.1 + turn))
         for name in ("Train", "Compare", "Inspect", "Model", "Data", "Sweep", "Lessons", "Primer", "History"):
-            yield beside(bare, f"Open the {name} page", 2, lambda _, name=name: going_to(page, name), 3)  # type: ignore[misc]
+            yield beside(bare, f"Open the {name} page", 2, partial(going_to, page, name), 3)
 
 
 def large() -> Iterator[Line]:
@@ -145,9 +150,7 @@ def large() -> Iterator[Line]:
             lambda turn: typing(page, "Learning rate", 0.1 + turn),
         )
         for name in ("Compare", "Inspect", "Model", "Data", "Train"):
-            yield beside(
-                bare, f"Open the {name} page, 1,000,000 x 20", 3, lambda _, name=name: going_to(page, name), 2
-            )  # type: ignore[misc]
+            yield beside(bare, f"Open the {name} page, 1,000,000 x 20", 3, partial(going_to, page, name), 2)
         choose(page, "Stop policy", "Iterations")
         type_in(page, "Threshold", "1000000")
         stops = []

@@ -35,7 +35,8 @@ class Line(NamedTuple):
                 ratio >= (self.at_least or 0),
             )
         goal = target + ("" if met else ", **missed**") if self.at_least or self.at_most else ""
-        return f"| {self.work} | {self._amount(self.ours)} | {self.peer} | {self._amount(self.theirs)} | {shown} | {goal} |"
+        cells = self.work, self._amount(self.ours), self.peer, self._amount(self.theirs), shown, goal
+        return f"| {' | '.join(cells)} |"
 
     def _amount(self, value: float) -> str:
         return f"{value * 1000:.3g} ms" if self.unit == "s" and value < 0.9995 else f"{value:.3g} {self.unit}"

@@ -33,7 +33,8 @@ def parameters(shown: Shown) -> None:
 
 
 VIEWS = {
-    "Cost surface": landscape.show,
+    "Cost contours": landscape.contours,
+    "Cost in 3D": landscape.in_3d,
     "Playback": playback,
     "One update": lambda shown: worked_step.show(shown.run),
     "Parameters": parameters,
@@ -44,7 +45,7 @@ def page() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = runs.pick_one()
         view = st.segmented_control(
-            "View", VIEWS, default="Cost surface", required=True, key="inspect.view", **charts.KEPT
+            "View", VIEWS, default="Cost contours", required=True, key="inspect.view", **charts.KEPT
         )
     VIEWS[view](shown)
 

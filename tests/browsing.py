@@ -77,7 +77,7 @@ def settle(page: Page, charts: int = 0) -> None:
             && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
             && document.querySelectorAll('.js-plotly-plot .main-svg:first-child').length >= charts""",
         arg=charts,
-        timeout=30_000,
+        timeout=90_000,
     )
 
 

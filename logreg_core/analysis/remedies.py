@@ -28,7 +28,7 @@ class Remedy:
         )
 
 
-def _remedy(run: Run, label: str, scale: str | None = None, **changes: Any) -> Remedy:
+def _remedy(run: Run, label: str, scale: str | None = None, /, **changes: Any) -> Remedy:
     return Remedy(label, run.settings.but(**changes), scale or run.data.options.scale)
 
 

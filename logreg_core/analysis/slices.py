@@ -105,14 +105,15 @@ def cost_surface(runs: Sequence[Run], pair: tuple[int, int]) -> Surface:
     """The cost over two parameters, in a window that holds the runs' paths and the optimum."""
     data, l2 = runs[0].data, runs[0].settings.l2
     best = optimum(data, l2)
-    anchor = runs[0].theta if best.unbounded else best.theta
+    at_optimum = not np.isnan(best.parameters[list(pair)]).any()
+    anchor = best.theta if at_optimum else runs[0].theta
     points = np.vstack([anchor, *(run.history.path for run in runs)])[:, pair]
     # A run that diverged would shrink everything else to a dot.
     ends = np.vstack([anchor, *(run.history.path[0] for run in runs)])[:, pair]
     reach = 5 * np.maximum(np.abs(ends).max(axis=0), np.ptp(ends, axis=0)) + 1e-9
     points = points[(np.abs(points - anchor[list(pair)]) <= reach).all(axis=1)]
     window = tuple(padded_range(points[:, i], 0.35) for i in (0, 1))
-    return _surface(data, l2, pair, tuple(anchor), not best.unbounded, window)
+    return _surface(data, l2, pair, tuple(anchor), at_optimum, window)
 
 
 @per_object

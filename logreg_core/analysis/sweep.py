@@ -105,7 +105,8 @@ def _train_cell(
     if run.stop_reason == "cancelled":
         return None
     history = run.history
-    points = np.unique((_SPACING * (len(history.costs) - 1)).astype(np.intp))
+    exact = np.flatnonzero(history.exact)
+    points = exact[np.unique((_SPACING * (len(exact) - 1)).astype(np.intp))]
     gaps = history.costs[points] - optimum(data, settings.l2).cost
     return outcome(run, within), run.rows_visited(history.updates[points]) / len(data.y), gaps
 

@@ -49,10 +49,10 @@ def verdict(run: Run) -> Verdict:
         )
         return Verdict("separable", gap, why, remedies.add_penalty(run))
     if gap <= CONVERGED_GAP and run.stop_reason != "overflow":
-        goal = "its lower limit" if best.unbounded else "the exact optimum"
-        return Verdict(
-            "converged", gap, f"The cost is within {max(gap, 1e-16):.1g} of {goal}, {best.cost:.7f}."
-        )
+        why = f"The cost is within {max(gap, 1e-16):.1g} of the exact optimum, {best.cost:.7f}."
+        if best.unbounded:
+            why += " Part of the data separates, so some coefficients could grow for ever; see the notes."
+        return Verdict("converged", gap, why)
 
     late = trend(run, best.cost)
     if symptom := _instability(run, late):

@@ -97,5 +97,5 @@ class DataOptions(Declared):
         "Decides which rows are held out.",
         at_least=0,
         at_most=2**32 - 1,
-        applies=lambda options: options.holdout > 0,
+        applies=lambda options: options.holdout != 0,
     )

@@ -33,7 +33,9 @@ BLOCK = 128  # rows handled together: few enough to stay in the fastest cache
 SEGMENT_WORK, MOST_SEGMENTS = 20_000, 32  # the fewest values that are worth handing to another core
 LINE = 16  # numbers that different cores write are kept this far apart, on their own cache lines
 ROUND, HELP_WANTED, FIRST, COUNT = range(4)  # the first line of a team's board
-WHOLE_TABLE = -1
+# As arguments, plain literals would each make numba compile the function again.
+ZERO: Any = np.int64(0)
+WHOLE_TABLE: Any = np.int64(-1)
 
 
 class Table(NamedTuple):
@@ -210,13 +212,13 @@ def sum_rows(
     for done in range(start, end, size):
         block = rows[done : min(done + size, end)]
         scores, labels = clear(scratch[0][: len(block)]), scratch[1]
-        add_dots(table.X, block, np.int64(0), weights, scores)
+        add_dots(table.X, block, ZERO, weights, scores)
         for i in range(len(block)):
             labels[i] = table.y[block[i]]
         if first != WHOLE_TABLE:
             fetch(table, rows[done + size : done + size + len(block)])
         block_loss(scores, intercept, labels, sums)
-        add_mix(table.X, block, np.int64(0), scores, gradient)
+        add_mix(table.X, block, ZERO, scores, gradient)
 
 
 # ---- Many rows, on all cores. The segments depend on the shape alone and are added up in a fixed order,
@@ -265,12 +267,12 @@ def help_out(table: Table, team: Team, core: int) -> None:
 def sum_together(table: Table, team: Team, first: int, count: int, sums: Floats) -> None:
     board, segments = team.board, count_segments(count, table.X.shape[1])
     if segments == 1:
-        sum_rows(table, team, first, np.int64(0), count, team.scratch[0], sums)
+        sum_rows(table, team, first, ZERO, count, team.scratch[0], sums)
         return
     board[FIRST], board[COUNT] = first, count
     turn = (board[ROUND] // 64 + 1) * 64 + segments  # one number, so that a late helper cannot mix two rounds
     raise_to(board, ROUND, turn)
-    take_segments(table, team, np.int64(0), turn)
+    take_segments(table, team, ZERO, turn)
     clear(sums)
     for segment in range(segments):
         while peek(board, (segment + 1) * LINE + 1, 0) < turn:
@@ -302,7 +304,7 @@ def set_gradient(
 def measure(table: Table, team: Team, penalty: float, sums: Floats, gradient: Floats) -> float:
     """Return J on all rows, and set its gradient."""
     n = len(table.y)
-    sum_together(table, team, np.int64(WHOLE_TABLE), n, sums)
+    sum_together(table, team, WHOLE_TABLE, n, sums)
     set_gradient(sums[0], sums[1:], 1 / n, team.theta, penalty, gradient)
     return float(sums[-1] / n + penalty_of(team.theta, penalty))
 

@@ -72,7 +72,7 @@ def caption(data: Dataset, axes: Sequence[str]) -> str:
 
 
 def _grid(data: Dataset, axes: Sequence[str]) -> dict[str, Floats]:
-    points = 200 if len(axes) == 1 else 90 if data.options.degree > 1 and len(data.terms) < 200 else 40
+    points = 200 if len(axes) == 1 else 90 if data.options.degree > 1 and len(data.terms) < 200 else 60
     return {name: np.linspace(*padded_range(drawn_rows(data).values[name], 0.06), points) for name in axes}
 
 
@@ -108,7 +108,7 @@ class View:
             "z": compact(sigmoid(self._scores(data, theta))),
             "zmin": 0,
             "zmax": 1,
-            "zsmooth": "best",
+            "zsmooth": "fast",
             "colorscale": SHADING,
             "showscale": False,
             "hovertemplate": f"P({plain(data.positive)}) = %{{z:.3f}}<extra></extra>",

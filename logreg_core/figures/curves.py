@@ -43,10 +43,19 @@ class CurveView:
 
 
 def natural_view(runs: Sequence[Run]) -> CurveView:
-    """Epochs if the batch sizes differ, because iterations flatter full batches; a log axis if lengths do."""
+    """Epochs if the batch sizes differ, because iterations flatter full batches. A log axis if need be."""
     x_axis = "epochs" if len({run.batch_size if run.stochastic else 0 for run in runs}) > 1 else "iterations"
-    lengths = [along(run, run.history.updates[-1:], x_axis)[0] for run in runs]
-    return CurveView(x_axis=x_axis, log_x=bool(max(lengths) > 30 * max(min(lengths), 1)))
+    longest = max(along(run, run.history.updates[-1:], x_axis)[0] for run in runs)
+    earliest = min(along(run, _mostly_fallen(run), x_axis)[0] for run in runs)
+    return CurveView(x_axis=x_axis, log_x=bool(longest > 100 * earliest))
+
+
+@per_object
+def _mostly_fallen(run: Run) -> Floats:
+    """The update by which the cost had made nearly all of its fall, or the last if it never fell."""
+    costs = run.history.costs
+    fallen = np.argmax(costs <= run.cost + 0.02 * (costs[0] - run.cost)) if run.cost < costs[0] else -1
+    return run.history.updates[[fallen]]
 
 
 def along(run: Run, updates: Floats, x_axis: str) -> Floats:
@@ -108,10 +117,10 @@ def _run_traces(
     traces.append(trace(*main, thin if noisy else style, shown.name))
     if view.measure == "cost" and not history.exact.all():
         estimates = history.updates[~history.exact], history.costs[~history.exact]
-        traces.append(trace(*estimates, thin, f"running estimate: {shown.name}", opacity=0.45))
+        traces.append(trace(*estimates, thin, "running estimate", opacity=0.45))
     if view.measure == "cost" and len(run.data.y_holdout):
         held = style | {"dash": "dot", "width": 2}
-        traces.append(trace(*holdout_curve(run), held, f"holdout: {shown.name}"))
+        traces.append(trace(*holdout_curve(run), held, "holdout"))
     return traces
 
 
@@ -128,6 +137,9 @@ def cost_figure(
         for it, style in zip(shown, styles, strict=True)
         for t in _run_traces(it, style, view, x_axis, buckets)
     ]
+    for kind in ("running estimate", "holdout"):  # one key in the legend serves every run
+        for trace in [it for it in traces if it["name"] == kind][1:]:
+            trace["showlegend"] = False
     for it in shown if len(shown) > 1 else ():  # curves may lie on top of each other, so mark where each ends
         updates, values = thinned_curve(it.run, view.measure, buckets)
         end = along(it.run, updates[-1:], x_axis), values[-1:]

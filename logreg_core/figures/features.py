@@ -40,7 +40,6 @@ def features_figure(data: Dataset, names: Sequence[str]) -> go.Figure:
                     "y": counts[label] / np.sum(drawn.y == label),
                     "name": plain(title),
                     "marker": {"color": CLASS_COLOURS[label]},
-                    "opacity": 0.6,
                     "legendgroup": str(label),
                     "showlegend": not place,
                     "xaxis": f"x{number}",
@@ -53,4 +52,4 @@ def features_figure(data: Dataset, names: Sequence[str]) -> go.Figure:
         }
         layout[f"yaxis{number}"] = {"tickformat": ".0%", "nticks": 4, "automargin": True}
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.2, "ygap": 0.5}
-    return figure(traces, grid=grid, barmode="overlay", bargap=0.05, height=50 + 210 * down, **layout)
+    return figure(traces, grid=grid, bargap=0.15, height=50 + 210 * down, **layout)

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from logreg_core.analysis.metrics import Confusion, evaluate
-from logreg_core.figures.style import GUIDE_LINE, Shown, axis, dots, faded, figure, line, lines_for, plain
+from logreg_core.figures.style import GUIDE_LINE, Shown, axis, dots, figure, line, lines_for, plain
 
 UNIT = {"range": [-0.03, 1.03]}
 HEIGHT = 330
@@ -18,10 +18,10 @@ def confusion_figure(shown: Shown, counts: Confusion) -> go.Figure:
         "z": cells,
         "zmin": 0,
         "texttemplate": "%{z:,}",
-        "textfont": {"size": 22},
+        "textfont": {"size": 22, "color": "#111"},
         "xgap": 3,
         "ygap": 3,
-        "colorscale": [[0, faded(shown.colour, 0.12)], [1, faded(shown.colour, 0.85)]],
+        "colorscale": [[0, "#EEF0F2"], [1, shown.colour]],
         "showscale": False,
         "hoverinfo": "skip",
     }

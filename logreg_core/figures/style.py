@@ -87,7 +87,8 @@ def figure(traces: list[Trace], frames: Sequence[dict[str, Any]] = (), /, **layo
     base = {
         "template": {"layout": {}},
         "height": 400,
-        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        # Room enough for the usual labels, because Plotly draws everything twice if it has to make more.
+        "margin": {"l": 62, "r": 12, "t": 34, "b": 50},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
     }

@@ -24,7 +24,8 @@ from logreg_core.figures.style import (
     plain,
 )
 
-DEPTHS = [[0, faded(BLUE, 0.5)], [1, faded(BLUE, 0.02)]]
+# Plotly paints each level over the last, so one faint colour deepens towards the bottom, on any background.
+DEPTHS = [[0, faded(BLUE, 0.045)], [1, faded(BLUE, 0.045)]]
 OPTIMUM_MARKER = {"symbol": "star", "size": 14, "color": "#222", "line": {"color": "white", "width": 1}}
 
 
@@ -47,11 +48,10 @@ def contour_traces(surface: Surface) -> list[Trace]:
         "type": "contour",
         "x": surface.x,
         "y": surface.y,
-        "z": _heights(surface),
+        "z": -_heights(surface),
         "colorscale": DEPTHS,
         "showscale": False,
         "ncontours": 16,
-        "contours": {"coloring": "heatmap"},
         "line": {"color": faded(GREY, 0.55), "width": 0.7},
         "hoverinfo": "skip",
     }
@@ -89,7 +89,7 @@ def contour_figure(
         dots(x, y, {"opacity": 0, "size": 18}, customdata=costs, hovertemplate=hover, hoverinfo="all")
     )
     xaxis, yaxis = contour_axes(surface, shown[0].run.data)
-    return figure(traces, xaxis=xaxis, yaxis=yaxis, height=480, hovermode="closest")
+    return figure(traces, xaxis=xaxis, yaxis=yaxis, height=520, hovermode="closest")
 
 
 def surface_figure(surface: Surface, shown: Sequence[Shown]) -> go.Figure:
@@ -126,7 +126,7 @@ def surface_figure(surface: Surface, shown: Sequence[Shown]) -> go.Figure:
     }
     scene |= {
         "aspectmode": "manual",
-        "aspectratio": {"x": 1, "y": 1, "z": 0.65},
+        "aspectratio": {"x": 1.25, "y": 1.25, "z": 0.7},
         "camera": {"eye": {"x": 1.35, "y": -1.35, "z": 0.8}},
     }
-    return figure(traces, scene=scene, height=480)
+    return figure(traces, scene=scene, height=580)

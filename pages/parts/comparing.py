@@ -34,7 +34,10 @@ def plots(shown: Sequence[Shown], key: str, view: CurveView | None = None, panel
         apart = "Runs on other data or with another target are not drawn. " * (len(together) < len(shown))
         text.say(apart + caption(together[0].run.data, axes), quiet=True)
     if panels and axes and len(together) > 1:
-        charts.draw(panels_figure(together, axes), f"{key}.panels")
+        fold = st.expander("Boundaries side by side", key=f"{key}.fold", on_change="rerun")
+        if fold.open:
+            with fold:
+                charts.draw(panels_figure(together, axes), f"{key}.panels")
 
 
 def downloads(shown: Sequence[Shown], entries: Sequence[Entry], table: pd.DataFrame, within: float) -> None:

@@ -8,13 +8,21 @@ from typing import Any
 
 import streamlit as st
 
+from logreg_core.analysis.comparison import phrase
 from logreg_core.data.options import DataOptions
 from logreg_core.descent.settings import DEFAULT_THRESHOLDS, OPTIMIZERS, SCHEDULES, Settings
 from logreg_core.errors import InputError
 from logreg_core.options import Option
+from pages.parts import text
 from pages.parts.datasets import SHAPE
 
 DECLARED = Settings.options() | {name: DataOptions.options()[name] for name in SHAPE}
+FOLDED = {
+    "Optimiser and schedule": ("optimizer", "momentum", "square_decay", "epsilon", "schedule", "half_life"),
+    "Penalty, terms and holdout": ("l2", "degree", "holdout", "split_seed"),
+    "Start and stopping": ("start", "check", "patience", "budget"),
+}
+EQUATIONS = {"optimizer": OPTIMIZERS, "schedule": SCHEDULES}
 VARIANTS = {"Batch": None, "Stochastic": 1, "Mini-batch": 16}
 
 
@@ -52,15 +60,9 @@ def form() -> dict[str, Any]:
     return found
 
 
-def _applies(name: str) -> bool:
-    try:
-        return DECLARED[name].applies(SimpleNamespace(**form()))
-    except TypeError:  # it depends on a value that was mistyped
-        return False
-
-
 def _in_use() -> dict[str, Any]:
-    return {name: value for name, value in form().items() if _applies(name)}
+    values = SimpleNamespace(**form())
+    return {name: value for name, value in vars(values).items() if DECLARED[name].applies(values)}
 
 
 def settings() -> Settings:
@@ -93,9 +95,11 @@ def _set(name: str, value: Any) -> None:
 
 
 def _show(*names: str) -> None:
-    for name in filter(_applies, names):
+    for name in filter(_in_use().__contains__, names):
         default = DEFAULT_THRESHOLDS[form()["stop"]] if name == "threshold" else None
         control(DECLARED[name], f"set.{name}", form()[name], partial(_set, name), default)
+        if name in EQUATIONS and form()[name]:
+            st.latex(rf"\small\begin{{gathered}} {EQUATIONS[name][form()[name]].equation} \end{{gathered}}")
 
 
 def _variant() -> None:
@@ -122,14 +126,12 @@ def panel(rate_hint: Callable[[], str]) -> None:
     _show("learning_rate")
     st.caption(rate_hint())
     _show("stop", "threshold", "scale")
-    with st.expander("Optimiser and schedule"):
-        _show("optimizer")
-        st.latex(r"\small\begin{gathered}" + OPTIMIZERS[form()["optimizer"]].equation + r"\end{gathered}")
-        _show("momentum", "square_decay", "epsilon", "schedule")
-        if form()["schedule"]:
-            st.latex(r"\small " + SCHEDULES[form()["schedule"]].equation)
-        _show("half_life")
-    with st.expander("Penalty, terms and holdout"):
-        _show("l2", "degree", "holdout", "split_seed")
-    with st.expander("Start and stopping"):
-        _show("start", "check", "patience", "budget")
+    for title, names in FOLDED.items():
+        fold = st.expander(title, key=f"fold.{title}", on_change="rerun")
+        if fold.open:  # drawn only while open, which keeps every other click quick
+            with fold:
+                _show(*names)
+        else:
+            text.say(
+                ", ".join(phrase(name, value) for name, value in link().items() if name in names), quiet=True
+            )

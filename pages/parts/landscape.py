@@ -45,7 +45,7 @@ def _same_surface(first: Run, second: Run) -> bool:
     return first.data.options.scale == second.data.options.scale and why_unlike([first, second]) is None
 
 
-def show(shown: Shown) -> None:
+def _chosen(shown: Shown) -> tuple[Surface, list[Shown]]:
     run, entry = shown.run, runs.current()
     others = [
         it for it in map(runs.entry, st.session_state.get("paths", [])) if it and it.data_id == entry.data_id
@@ -60,17 +60,22 @@ def show(shown: Shown) -> None:
             "Runs with other scaling, terms, rows or penalty move on another surface, and are left out.",
             "caution",
         )
-    surface = cost_surface([it.run for it in drawn], pair)
+    return cost_surface([it.run for it in drawn], pair), drawn
 
+
+def in_3d(shown: Shown) -> None:
+    surface, drawn = _chosen(shown)
+    charts.draw(surface_figure(surface, drawn), "surface")
+    text.say(f"Drag to turn it. {caption(shown.run, surface)}", quiet=True)
+
+
+def contours(shown: Shown) -> None:
+    run, (surface, drawn) = shown.run, _chosen(shown)
     start = st.session_state.get("start_for", {}).get(run.id)
-    left, right = st.container(key="wide-pair").columns(2, gap="medium")
-    with left:
-        point = charts.clicked(contour_figure(surface, drawn, start), "contours")
-    with right:
-        charts.draw(surface_figure(surface, drawn), "surface")
+    point = charts.clicked(contour_figure(surface, drawn, start), "contours")
     if point:
         chosen = surface.anchor.copy()
-        chosen[list(pair)] = point
+        chosen[list(surface.pair)] = point
         st.session_state.start_for = {run.id: tuple(float(f"{value:.6g}") for value in chosen)}
         training.load(run)
         controls.form()["start"] = st.session_state.start_for[run.id]

@@ -10,7 +10,7 @@ from logreg_core.descent.run import Run
 from logreg_core.descent.settings import STOPS
 from logreg_core.export.summary import equation, notes_of
 from logreg_core.figures.boundary import boundary_figure, caption
-from logreg_core.figures.curves import CurveView, cost_figure
+from logreg_core.figures.curves import cost_figure, natural_view
 from logreg_core.figures.style import Shown
 from pages.parts import charts, tables, text, training
 
@@ -77,8 +77,8 @@ def show(shown: Shown) -> None:
             st.badge("The controls have changed since this run: press Train", color="orange")
     left, right = st.container(key="wide-pair").columns(2, gap="medium")
     with left:
-        with charts.heading("Cost curve"):
-            view, marks = charts.curve_controls("train", CurveView()), _stop_marks(run)
+        with charts.heading("Cost"):
+            view, marks = charts.curve_controls("train", natural_view([run])), _stop_marks(run)
         charts.draw(cost_figure([shown], view, marks), "cost")
         text.say(stop_sentence(run), quiet=True)
     with right:

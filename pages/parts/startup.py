@@ -1,5 +1,6 @@
 """Get the trainer ready while the browser is still opening."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,6 +14,7 @@ def _prepare() -> None:
         from pages.parts.runs import sample_run
 
         sample_run()
+        gc.freeze()  # or every collection after a click walks all that the imports have made
     finally:
         ready.set()
 

@@ -1,0 +1,59 @@
+"""Set up .venv if need be, then do one thing in it.
+
+python lab.py [--port N]   open the dashboard (any logreg-lab arguments work, such as: fit FILE)
+python lab.py test         run the tests
+python lab.py lint         run ruff, mypy and import-linter
+python lab.py benchmarks   print the speed ratios
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+TASKS = {
+    "test": [["python", "-m", "pytest"]],
+    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
+    "benchmarks": [["python", "-m", "benchmarks"]],
+}
+
+
+def set_up(task: str) -> None:
+    import tomllib
+    import venv
+
+    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    wanted = project + (ROOT / "requirements.txt").read_text(encoding="utf-8")
+    installed = VENV / f"installed-for-{task}.txt"
+    if installed.exists() and installed.read_text(encoding="utf-8") == wanted:
+        return
+    print("Installing into .venv. This takes a minute or two, and only happens once.", file=sys.stderr)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(VENV, with_pip=True)
+    extras = tomllib.loads(project)["dependency-groups"].get(task, [])
+    pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "--editable", str(ROOT), *extras], check=True, stdout=sys.stderr)
+    installed.write_text(wanted, encoding="utf-8")
+
+
+def main(words: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Logreg Lab needs Python 3.11 or newer.")
+    task = words.pop(0) if words and words[0] in TASKS else "run"
+    try:
+        set_up(task)
+        for program, *arguments in TASKS.get(task, [["logreg-lab"]]):
+            folder = ROOT if task in TASKS else None
+            subprocess.run([str(PROGRAMS / program), *arguments, *words], check=True, cwd=folder)
+    except subprocess.CalledProcessError as failure:
+        return failure.returncode
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
