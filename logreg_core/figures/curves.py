@@ -30,6 +30,7 @@ from logreg_core.memo import per_object
 X_AXES = {"iterations": "Iterations", "epochs": "Epochs", "rows": "Rows visited", "seconds": "Seconds"}
 MEASURES = {"cost": "Cost", "gap": "Gap to the optimum", "gradient": "Gradient norm"}
 SMALLEST_GAP = 1e-16  # where a log axis ends: below this, a gap is rounding
+ESTIMATED_EPOCHS = 10
 HOVER = "%{x:,.6~g}: %{y:.7~g}"
 
 
@@ -55,7 +56,7 @@ def _mostly_fallen(run: Run) -> Floats:
     """The update by which the cost had made nearly all of its fall, or the last if it never fell."""
     costs = run.history.costs
     fallen = np.argmax(costs <= run.cost + 0.02 * (costs[0] - run.cost)) if run.cost < costs[0] else -1
-    return run.history.updates[[fallen]]
+    return run.history.updates[[int(fallen)]]
 
 
 def along(run: Run, updates: Floats, x_axis: str) -> Floats:
@@ -103,6 +104,8 @@ def _run_traces(
     run, history = shown.run, shown.run.history
 
     def trace(updates: Floats, values: Floats, style: dict[str, Any], name: str = "", **more: Any) -> Trace:
+        if view.log_x:  # where the start, at 0, has no place
+            updates, values = updates[updates > 0], values[updates > 0]
         mode = "lines+markers" if len(updates) <= 30 else "lines"
         hover = {"hovertemplate": HOVER} if name else {}
         return line(
@@ -115,8 +118,10 @@ def _run_traces(
     main = thinned_curve(run, view.measure, buckets, view.smoothing)
     noisy = not view.smoothing and np.mean(np.diff(main[1], prepend=np.inf) > 0) > 0.2
     traces.append(trace(*main, thin if noisy else style, shown.name))
-    if view.measure == "cost" and not history.exact.all():
-        estimates = history.updates[~history.exact], history.costs[~history.exact]
+    # Once there are many epoch ends, they draw the curve better than the estimates between them.
+    early = ~history.exact & (along(run, history.updates, "epochs") < ESTIMATED_EPOCHS)
+    if view.measure == "cost" and early.any():
+        estimates = history.updates[early], history.costs[early]
         traces.append(trace(*estimates, thin, "running estimate", opacity=0.45))
     if view.measure == "cost" and len(run.data.y_holdout):
         held = style | {"dash": "dot", "width": 2}
@@ -148,7 +153,7 @@ def cost_figure(
     bests = [optimum(run.data, run.settings.l2) for run in runs]
     if view.measure == "cost" and np.ptp([it.cost for it in bests]) < 1e-9 and not bests[0].separable:
         everywhere = np.concatenate([trace["x"] for trace in traces])
-        ends = [everywhere[everywhere > 0].min(initial=1) if view.log_x else 0, everywhere.max()]
+        ends = [everywhere[everywhere > 0].min(initial=1) if view.log_x else 0, everywhere.max(initial=1e-9)]
         traces.append(line(ends, [bests[0].cost] * 2, GUIDE_LINE, f"optimum {bests[0].cost:.4f}"))
     for (name, (update, cost)), symbol in zip((marks or {}).items(), ("x", "square", "star"), strict=False):
         if view.measure != "gradient":

@@ -76,7 +76,11 @@ def dots(x: Any, y: Any, marker: dict[str, Any], name: str = "", **more: Any) ->
 
 
 def axis(title: str, log: bool = False, /, **more: Any) -> dict[str, Any]:
-    scale = {"type": "log", "exponentformat": "e"} if log else {"exponentformat": "e", "minexponent": 5}
+    scale = (
+        {"type": "log", "exponentformat": "e", "minorloglabels": "complete"}
+        if log
+        else {"exponentformat": "e", "minexponent": 5}
+    )
     return (
         {"title": {"text": plain(title), "standoff": 8}, "zeroline": False, "automargin": True} | scale | more
     )
