@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 import logreg_core as lr
 from benchmarks import peers
 from benchmarks.measure import Line, against_fastest, generated, race
-from logreg_core.descent.machine import CORES
+from logreg_core.descent.kernels.machine import CORES
 from logreg_core.descent.settings import OPTIMIZERS
 
 

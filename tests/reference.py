@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 from scipy.special import expit
 
 import logreg_core as lr
-from logreg_core.descent import kernels
+from logreg_core.descent.kernels.shuffling import shuffle
 
 # Names and labels that Markdown, HTML, Plotly, Python or a spreadsheet would each take for something else.
 AWKWARD = ['a*b*c "q"\nline', "<b>x</b> %{y} $z$", "=1+1", "![i](/nothing.png) `t`"]
@@ -53,7 +53,7 @@ def gradient(X, y, theta, penalty=0.0):
 
 def epoch_order(n, seed, epoch):
     order = np.zeros(n, np.uint32)
-    kernels.shuffle(order, seed, epoch)
+    shuffle(order, seed, epoch)
     return order
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.descent.kernels import Floats
+from logreg_core.data.arrays import Floats
 from logreg_core.descent.newton import Minimum, minimise, ridge_matrix, unit_eigen
 from logreg_core.descent.objective import Objective, scores_of
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.analysis.optimum import optimum
-from logreg_core.descent.kernels import Floats
+from logreg_core.data.arrays import Floats
 from logreg_core.descent.objective import Objective, scores_of, sigmoid
 from logreg_core.descent.run import Run, in_file_units
 from logreg_core.memo import per_object

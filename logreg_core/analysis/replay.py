@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.descent.kernels import Floats
+from logreg_core.data.arrays import Floats
 from logreg_core.descent.objective import objective_of, scores_of, sigmoid
 from logreg_core.descent.run import Run
 from logreg_core.descent.settings import MOST_ROWS, Settings

@@ -13,9 +13,9 @@ import numpy as np
 
 from logreg_core.analysis.comparison import DECLARED, outcome, phrase
 from logreg_core.analysis.optimum import optimum
+from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset, prepare
-from logreg_core.descent.kernels import Floats
-from logreg_core.descent.machine import CORES
+from logreg_core.descent.kernels.machine import CORES
 from logreg_core.descent.settings import Settings
 from logreg_core.descent.trainer import Signal, train
 from logreg_core.errors import InputError

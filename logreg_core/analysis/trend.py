@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.descent.kernels import Floats
+from logreg_core.data.arrays import Floats
 from logreg_core.descent.objective import objective_of
 from logreg_core.descent.run import Run
 

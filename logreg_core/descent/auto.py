@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.kernels import Floats
 from logreg_core.descent.newton import minimise, ridge_matrix
 from logreg_core.descent.objective import objective_of
 from logreg_core.descent.settings import ADAPTIVE, MOST_UPDATES, Settings

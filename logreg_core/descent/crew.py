@@ -9,8 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from logreg_core.descent import kernels
-from logreg_core.descent.machine import CORES
+from logreg_core.data.arrays import Floats
+from logreg_core.descent.kernels.machine import CORES
+from logreg_core.descent.kernels.sums import BLOCK, HELP_WANTED, LINE, Matrix, Team, count_segments, help_out
 
 MOST_CORES = 8  # more than this only queue for memory
 _at_work: set[int] = set()  # the threads that are inside a kernel
@@ -25,27 +26,27 @@ def _pool(process: int) -> ThreadPoolExecutor:
 class Crew:
     """One caller and its helpers. The caller never waits for a helper that has not begun."""
 
-    def __init__(self, table: kernels.Table, theta: kernels.Floats, shuffled: bool = False) -> None:
+    def __init__(self, table: Matrix, theta: Floats, shuffled: bool = False) -> None:
         self._table = table
-        segments = kernels.count_segments(*table.X.shape)
-        self.team = kernels.Team(
+        segments = count_segments(*table.X.shape)
+        self.team = Team(
             theta,
             np.empty(len(table.y) * shuffled, np.uint32),
-            np.zeros((segments + 1) * kernels.LINE, np.int64),
-            np.empty((segments, len(theta) + kernels.LINE)),
-            np.empty((min(CORES, MOST_CORES, segments), 2, kernels.BLOCK)),
+            np.zeros((segments + 1) * LINE, np.int64),
+            np.empty((segments, len(theta) + LINE)),
+            np.empty((min(CORES, MOST_CORES, segments), 2, BLOCK)),
         )
 
     @contextmanager
     def helping(self, wanted: bool) -> Iterator[None]:
         """Helpers come only if the cores are free: while other runs train, each keeps to its own thread."""
         if wanted and not _at_work:
-            self.team.board[kernels.HELP_WANTED] = 1
+            self.team.board[HELP_WANTED] = 1
             for core in range(1, len(self.team.scratch)):
-                _pool(os.getpid()).submit(kernels.help_out, self._table, self.team, core)
+                _pool(os.getpid()).submit(help_out, self._table, self.team, core)
         _at_work.add(threading.get_ident())
         try:
             yield
         finally:
             _at_work.discard(threading.get_ident())
-            self.team.board[kernels.HELP_WANTED] = 0
+            self.team.board[HELP_WANTED] = 0

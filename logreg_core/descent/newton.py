@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.descent.kernels import Floats
+from logreg_core.data.arrays import Floats
 from logreg_core.descent.objective import Objective, scores_of
 
 SAMPLE_STRIDE = 11

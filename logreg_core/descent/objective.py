@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from logreg_core.data.arrays import new_matrix
+from logreg_core.data.arrays import Floats, new_matrix
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent import kernels
 from logreg_core.descent.crew import Crew
-from logreg_core.descent.kernels import Floats
+from logreg_core.descent.kernels.gradient import measure
+from logreg_core.descent.kernels.sums import Matrix, count_segments, segment_start
 from logreg_core.memo import per_object
 
 
@@ -42,17 +42,17 @@ class Objective:
         self.n, self.width = X.shape
 
     @cached_property
-    def table(self) -> kernels.Table:
+    def table(self) -> Matrix:
         """The rows, laid out for the fastest pass that their shape allows."""
         n, width = self.n, self.width
         if width <= 12 or (width * 4 <= n and n * width <= (4_000_000 if width <= 32 else 200_000)):
-            return kernels.Table(self.X, self.y, _frozen(self.X.T), np.arange(width, dtype=np.uint32))
+            return Matrix(self.X, self.y, _frozen(self.X.T), np.arange(width, dtype=np.uint32))
         # Memory serves four distant streams faster than one, so each segment is read by quarters.
-        lines, segments = np.arange(n, dtype=np.uint32), kernels.count_segments(n, width)
-        for start, end in pairwise(kernels.segment_start(k, segments, n) for k in range(segments + 1)):
+        lines, segments = np.arange(n, dtype=np.uint32), count_segments(n, width)
+        for start, end in pairwise(segment_start(k, segments, n) for k in range(segments + 1)):
             part = lines[start : end - (end - start) % 4]
             part[:] = part.reshape(4, -1).T.ravel()
-        return kernels.Table(self.X, self.y, _frozen(np.empty((0, 0))), lines)
+        return Matrix(self.X, self.y, _frozen(np.empty((0, 0))), lines)
 
     @property
     def large(self) -> bool:
@@ -64,7 +64,7 @@ class Objective:
         crew = Crew(self.table, np.array(theta, np.float64))
         gradient, sums = np.empty(self.width + 1), np.empty(self.width + 2)
         with crew.helping(self.large):
-            return kernels.measure(self.table, crew.team, l2 / self.n, sums, gradient), gradient
+            return measure(self.table, crew.team, l2 / self.n, sums, gradient), gradient
 
     def cost(self, theta: Floats, l2: float = 0.0) -> float:
         return self.evaluate(theta, l2)[0]

@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.history import History
-from logreg_core.descent.kernels import Floats
 from logreg_core.descent.objective import scores_of, sigmoid
 from logreg_core.descent.settings import Settings
 

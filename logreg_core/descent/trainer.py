@@ -1,4 +1,4 @@
-"""The one driver of training. It runs `kernels.descend` in chunks, so that a run can be watched and stopped."""
+"""The one driver of training. It runs `descend` in chunks, so that a run can be watched and stopped."""
 
 import math
 import time
@@ -9,12 +9,15 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
+from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent import kernels
 from logreg_core.descent.auto import last_update, resolve
 from logreg_core.descent.crew import Crew
 from logreg_core.descent.history import KEPT_WHOLE, History, thinned
-from logreg_core.descent.kernels import Floats
+from logreg_core.descent.kernels.loop import descend
+from logreg_core.descent.kernels.records import LAST_UPDATE, OVERFLOW, PAUSED, PLAN, STATE, Record
+from logreg_core.descent.kernels.sums import count_segments
+from logreg_core.descent.kernels.update import scheduled_rate
 from logreg_core.descent.objective import objective_of
 from logreg_core.descent.run import Run, StopReason
 from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES, STOPS, Settings
@@ -37,7 +40,7 @@ class Progress:
     cost: float
 
 
-def _record(layout: np.dtype[Any], **values: float) -> kernels.Record:
+def _record(layout: np.dtype[Any], **values: float) -> Record:
     record = np.zeros(1, layout).view(np.recarray)[0]
     for name, value in values.items():
         record[name] = value
@@ -54,7 +57,7 @@ def _rate_plan(resolved: Settings) -> dict[str, float]:
 
 def rate_at(resolved: Settings, updates: int) -> float:
     """The rate of the step that follows this many updates."""
-    return kernels.scheduled_rate(_record(kernels.PLAN, **_rate_plan(resolved)), updates)
+    return scheduled_rate(_record(PLAN, **_rate_plan(resolved)), updates)
 
 
 class Trainer:
@@ -66,7 +69,7 @@ class Trainer:
         self.objective = objective_of(data)
         self.stop_reason: StopReason | None = None
         self.plan = self._plan()
-        self.state = _record(kernels.STATE, judged_cost=math.nan)
+        self.state = _record(STATE, judged_cost=math.nan)
 
         n, parameters, last = self.objective.n, self.objective.width + 1, int(self.plan.last_update)
         self._vectors = np.zeros((4, parameters))
@@ -78,20 +81,20 @@ class Trainer:
             )
         self._crew = Crew(self.objective.table, self.theta, shuffled=self.plan.batch_size < n)
         self.order, self._sums = self._crew.team.order, np.empty(parameters + 1)
-        self._shares_batches = kernels.count_segments(self.plan.batch_size, parameters - 1) > 1
+        self._shares_batches = count_segments(self.plan.batch_size, parameters - 1) > 1
         self._log = np.empty((3, min(last, KEPT_WHOLE) + 2))
         self._thinned = False
         self._path = np.empty((64 * max(2, last.bit_length() - 5), parameters + 1))
         self._clock = [(0, 0.0)]
 
-    def _plan(self) -> kernels.Record:
+    def _plan(self) -> Record:
         chosen, n = self.resolved, self.objective.n
         batch, last = min(chosen.batch_size or n, n), last_update(chosen, n)
         textbook = batch < n and chosen.stop != "iterations" and chosen.check == "update"
         always_exact = batch == n or (textbook and chosen.stop == "cost")
         small = n * (self.objective.width + 1) <= SMALL_TABLE
         return _record(
-            kernels.PLAN,
+            PLAN,
             batch_size=batch,
             optimizer=list(OPTIMIZERS).index(chosen.optimizer),
             stop=list(STOPS).index(chosen.stop),
@@ -124,10 +127,10 @@ class Trainer:
             self._vectors, self._sums, self._log, self._path,
         )  # fmt: skip
         if self.updates == 0:
-            kernels.descend(*arguments, 0)  # compile or load the loop before the clock starts
+            descend(*arguments, 0)  # compile or load the loop before the clock starts
         began = time.perf_counter()
         with self._crew.helping(self._shares_batches or self.state.position == 0):
-            outcome = kernels.descend(*arguments, int(min(until, self.updates + self._chunk_size())))
+            outcome = descend(*arguments, int(min(until, self.updates + self._chunk_size())))
 
         if len(self._clock) > 1000:
             del self._clock[1:-1:2]
@@ -135,11 +138,11 @@ class Trainer:
         if self.state.logged > KEPT_WHOLE:
             kept = thinned(self._log[:, : self.state.logged])
             self._log[:, : kept.shape[1]], self.state.logged, self._thinned = kept, kept.shape[1], True
-        if outcome == kernels.OVERFLOW:
+        if outcome == OVERFLOW:
             self.stop_reason = "overflow"
-        elif outcome == kernels.LAST_UPDATE and self.settings.stop != "iterations":
+        elif outcome == LAST_UPDATE and self.settings.stop != "iterations":
             self.stop_reason = "budget"
-        elif outcome != kernels.PAUSED:
+        elif outcome != PAUSED:
             self.stop_reason = cast(StopReason, self.settings.stop)
 
     def _chunk_size(self) -> int:

@@ -21,8 +21,8 @@ from logreg_core.analysis.slices import (
     number_features,
     padded_range,
 )
+from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.kernels import Floats
 from logreg_core.descent.objective import scores_of, sigmoid
 from logreg_core.figures.style import (
     CLASS_COLOURS,

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from logreg_core.analysis.sweep import Cell, Sweep
+from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.options import DataOptions
 from logreg_core.descent.history import History
-from logreg_core.descent.kernels import Floats
 from logreg_core.descent.run import Run, StopReason
 from logreg_core.descent.settings import Settings
 from logreg_core.errors import InputError

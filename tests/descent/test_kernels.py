@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.descent import kernels
+from logreg_core.descent.kernels import records
+from logreg_core.descent.kernels.loss import exp_minus
 from logreg_core.descent.objective import Objective
 from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES, STOPS
 from tests import reference
@@ -20,8 +21,8 @@ SHAPES = [(3, 1), (100, 2), (1001, 7), (259, 13), (130, 20), (77, 70), (41, 300)
 def test_exp_is_right_to_a_few_ulp():
     points = np.r_[0, np.geomspace(1e-18, 700, 4000), np.random.default_rng(0).uniform(0, 40, 4000)]
     for x in points:
-        assert abs(kernels.exp_minus(x) - math.exp(-x)) <= 3 * math.ulp(math.exp(-x))
-    assert kernels.exp_minus(1e300) == kernels.exp_minus(math.inf) == 0
+        assert abs(exp_minus(x) - math.exp(-x)) <= 3 * math.ulp(math.exp(-x))
+    assert exp_minus(1e300) == exp_minus(math.inf) == 0
 
 
 @pytest.mark.parametrize(("rows", "width"), SHAPES)
@@ -62,11 +63,11 @@ def test_each_epoch_is_a_fair_permutation():
 
 
 def test_the_codes_follow_the_tables():
-    assert [getattr(kernels, name.upper()) for name in OPTIMIZERS] == list(range(len(OPTIMIZERS)))
-    assert [getattr(kernels, name.upper().replace("-", "_")) for name in SCHEDULES] == list(
+    assert [getattr(records, name.upper()) for name in OPTIMIZERS] == list(range(len(OPTIMIZERS)))
+    assert [getattr(records, name.upper().replace("-", "_")) for name in SCHEDULES] == list(
         range(len(SCHEDULES))
     )
-    assert [getattr(kernels, f"ON_{name.upper()}") for name in STOPS] == list(range(len(STOPS)))
+    assert [getattr(records, f"ON_{name.upper()}") for name in STOPS] == list(range(len(STOPS)))
 
 
 def test_the_same_source_runs_uncompiled(exams):

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import weakref
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -97,6 +98,15 @@ def test_deleting_a_data_set_erases_its_contents(tmp_path, exams):
     assert [it.id for it in store.entries()] == [kept]
     assert not any(b"ZqSecret" in path.read_bytes() for path in tmp_path.iterdir())
     assert store.path.stat().st_size < 150_000
+
+
+def test_only_the_latest_runs_stay_in_memory(tmp_path, exams):
+    store, alive = lr.Store(tmp_path), weakref.WeakSet()
+    for seed in range(100):
+        alive.add(run := lr.train(exams, SHORT.but(seed=seed)))
+        store.save(run)
+        lr.compare([run])
+    assert len(alive) == 24
 
 
 def newer(path):

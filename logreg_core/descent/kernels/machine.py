@@ -1,14 +1,21 @@
 """What the kernels need from the machine: compilation, a cache hint, and numbers that threads can share."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Rows = NDArray[np.uint32]
 
+# Numba's cache misses an edit to a function in another file. With this in their names, any edit renews it.
+EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 CORES: int = 1 if numba.config.DISABLE_JIT else numba.config.NUMBA_NUM_THREADS
 
 
@@ -32,6 +39,7 @@ def compiled(
     }
 
     def decorate(function: Function) -> Function:
+        function.__qualname__ += f"_{EDITION:x}"
         try:
             return cast(Function, numba.njit(cache=True, **options)(function))
         except RuntimeError:  # no writable cache folder: compile at each start instead
