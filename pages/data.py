@@ -1,16 +1,14 @@
 """Data: what was read, and what the model learns from."""
 
-from functools import partial
-
 import streamlit as st
 
 from logreg_core.analysis.slices import drawn_rows
 from logreg_core.data.dataset import Dataset
-from logreg_core.data.options import DataOptions, ReadOptions
+from logreg_core.data.options import ReadOptions
 from logreg_core.data.samples import SAMPLES
 from logreg_core.errors import InputError
 from logreg_core.figures.features import features_figure
-from pages.parts import charts, columns, datasets, frame, loading, text
+from pages.parts import charts, columns, datasets, frame, jobs, loading, text
 
 PREVIEW_ROWS, PICTURES = 100, 12
 
@@ -25,10 +23,18 @@ def paste() -> None:
         st.form_submit_button("Use this table", on_click=use, type="primary")
 
 
+def erase(data_id: str) -> None:
+    known = frame.store().data_sets()
+    if data_id in known:
+        jobs.end_all_on([it.id for it in known.values() if it.file_id == known[data_id].file_id])
+        frame.store().delete_data_set(data_id)
+    loading.switch_to(datasets.sample_id("exams"))
+
+
 def delete(data_id: str) -> None:
     with st.popover("Delete this data set", key=f"delete.{data_id}"):
         st.write("This erases the file, each way that it was read, and all their runs and sweeps.")
-        st.button("Delete for good", type="primary", on_click=frame.store().delete_data_set, args=[data_id])
+        st.button("Delete for good", type="primary", on_click=erase, args=[data_id])
 
 
 def summary(data_id: str, data: Dataset) -> None:
@@ -64,9 +70,13 @@ def pictures(data: Dataset) -> None:
 
 
 def page() -> None:
+    if again := st.session_state.pop("reread", None):
+        try:
+            columns.reread(*again)
+        except InputError as problem:
+            text.error(problem)
     data_id = loading.picker()
     table, data = datasets.table(data_id), None
-    frame.set_link(data=data_id)
     with st.container(horizontal=True, vertical_alignment="center"):
         sample = datasets.samples().get(data_id)
         text.say(
@@ -74,12 +84,12 @@ def page() -> None:
             quiet=True,
         )
         paste()
-        if datasets.choices(data_id) != (original := SAMPLES[sample[0]].options if sample else DataOptions()):
-            st.button("Reset the choices", on_click=datasets.choose, args=[data_id, original])
+        if datasets.choices(data_id) != (original := datasets.default_choices(data_id)):
+            st.button("Reset the choices", on_click=loading.choose, args=[data_id, original])
         if not sample:
             delete(data_id)
 
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([2, 3], gap="large")
     with left:
         try:
             data = datasets.dataset(data_id)
@@ -90,7 +100,9 @@ def page() -> None:
         columns.editor(data_id, table, data)
     st.markdown(f"**The table**, as it was read ({min(table.rows, PREVIEW_ROWS):,} of {table.rows:,} rows)")
     if datasets.has_file(data_id):
-        loading.reading_controls("read", table.detected, table.sheets, partial(columns.reread, data_id))
+        loading.reading_controls(
+            "read", table.detected, table.sheets, lambda new: st.session_state.update(reread=(data_id, new))
+        )
     st.dataframe(table.to_frame(PREVIEW_ROWS).iloc[:, :300], hide_index=True, height=250, placeholder="")
     if data:
         pictures(data)

@@ -9,6 +9,7 @@ from logreg_core.analysis.teaching import Lesson
 from logreg_core.data.samples import SAMPLES
 from logreg_core.descent.trainer import train
 from logreg_core.figures.curves import natural_view
+from logreg_core.store.database import Entry
 from pages.parts import charts, comparing, datasets, frame, jobs, runs, tables, text
 
 SLOT = "lesson"
@@ -16,11 +17,9 @@ SLOT = "lesson"
 
 def start(key: str, data_id: str) -> None:
     lesson, store = LESSONS[key], frame.store()
-    data = (
-        store.dataset(datasets.table(data_id), SAMPLES[lesson.sample].options)
-        if data_id == datasets.sample_id(lesson.sample)
-        else datasets.dataset(data_id)
-    )
+    own = data_id != datasets.sample_id(lesson.sample)
+    options = datasets.choices(data_id) if own else datasets.default_choices(data_id)
+    data = store.dataset(datasets.table(data_id), options)
 
     def work(job: jobs.Job) -> tuple[str, list[str]] | None:
         ids = []
@@ -31,25 +30,23 @@ def start(key: str, data_id: str) -> None:
                 return None
         return key, ids
 
-    jobs.start(SLOT, work)
+    jobs.start(SLOT, data_id, work)
 
 
-def show(lesson: Lesson, ids: list[str]) -> None:
-    entries = list(filter(None, map(runs.entry, ids)))
-    if len(entries) != len(lesson.trials):
-        return
+def show(lesson: Lesson, entries: list[Entry]) -> None:
     shown = runs.shown(entries)
     text.note("\n".join(lesson.findings({key: it.run for key, it in zip(lesson.trials, shown, strict=True)})))
     view = replace(natural_view([it.run for it in shown]), measure=lesson.measure, log_x=lesson.log_x)
     comparing.plots(shown, "lesson", view, panels=False)
     tables.comparison(shown, 1e-3)
     if st.button("Open in Compare"):
-        frame.go_to("compare", runs=",".join(ids))
+        frame.go_to("compare", runs=",".join(it.id for it in entries))
 
 
-def page() -> None:
+def page() -> frame.Link:
     if "lesson" not in st.session_state and st.query_params.get("lesson") in LESSONS:
-        st.session_state.lesson = st.query_params["lesson"]
+        st.session_state.lesson = linked = st.query_params["lesson"]
+        st.session_state.lesson_runs = {linked: st.query_params.get("runs", "").split(",")}
     key = st.sidebar.radio(
         "Lessons", LESSONS, format_func=lambda it: LESSONS[it].title, key="lesson", **charts.KEPT
     )
@@ -66,11 +63,11 @@ def page() -> None:
     results: dict[str, list[str]] = st.session_state.setdefault("lesson_runs", {})
     if finished := jobs.collect(SLOT):
         results.update([finished])
-    frame.set_link(lesson=key, job=jobs.link(SLOT))
+    entries = list(filter(None, map(runs.entry, results.get(key, []))))
     if job := jobs.running(SLOT):
         jobs.watch(job, jobs.count_bar)
-    elif key in results:
-        show(lesson, results[key])
+    elif [it.name for it in entries] == [trial.label for trial in lesson.trials.values()]:
+        show(lesson, entries)
     else:
         text.say(
             "It trains these runs: " + "; ".join(trial.label for trial in lesson.trials.values()) + ".",
@@ -80,6 +77,7 @@ def page() -> None:
             f"Sample: {SAMPLES[lesson.sample].description} To use your own table, upload it on the Train page.",
             quiet=True,
         )
+    return {"lesson": key, "runs": ",".join(results.get(key, []))}
 
 
 frame.run("Lessons", page)

@@ -30,7 +30,7 @@ def start(data_id: str, plan: sweep_plan.Plan) -> None:
         )
         return store.save_sweep(swept) if swept.cells else None
 
-    jobs.start(SLOT, work)
+    jobs.start(SLOT, data_id, work)
 
 
 def open_as_run(swept: Sweep, choice: dict[str, object]) -> None:
@@ -93,7 +93,7 @@ def show(swept: Sweep) -> None:
     st.download_button("Table (CSV)", lambda: to_csv(swept.frame), "sweep.csv", on_click="ignore")
 
 
-def page() -> None:
+def page() -> frame.Link:
     data_id = datasets.current_id()
     with st.sidebar:
         clicked = st.button("Run the sweep", type="primary", width="stretch")
@@ -109,12 +109,11 @@ def page() -> None:
     sweep_id = jobs.collect(SLOT) or st.query_params.get("sweep") or st.session_state.get("sweep_id")
     entry = frame.store().entry(sweep_id) if sweep_id else None
     st.session_state.sweep_id = entry.id if entry else None
-    frame.set_link(data=data_id, sweep=st.session_state.sweep_id, job=jobs.link(SLOT))
     if job := jobs.running(SLOT):
         jobs.watch(job, jobs.count_bar)
     elif entry:
         swept = frame.store().sweep(entry.id)
-        text.say(f"#{entry.number}: {entry.name or entry.summary}, on {swept.data.table.name}")
+        text.say(f"#{entry.number}: {entry.name or entry.summary}, on {datasets.titles()[entry.data_id]}")
         text.say(f"Held fixed: {swept.fixed}.", quiet=True)
         show(swept)
     else:
@@ -122,6 +121,7 @@ def page() -> None:
             "A sweep trains many runs at once, to show which settings work. "
             "Choose what to vary, and press Run the sweep."
         )
+    return {"sweep": st.session_state.sweep_id}
 
 
 frame.run("Sweep", page)

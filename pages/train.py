@@ -9,7 +9,7 @@ from pages.parts import controls, datasets, frame, jobs, loading, results, runs,
 
 def _run_for(data_id: str) -> Entry | None:
     """The run that this tab is showing, if it is on this data set."""
-    entry = runs.entry(st.session_state.get("run_id", st.query_params.get("run")))
+    entry = runs.entry(st.session_state.run_id)
     if entry and entry.data_id == data_id:
         return entry
     if jobs.running(training.SLOT) or data_id not in (
@@ -23,14 +23,14 @@ def _run_for(data_id: str) -> Entry | None:
     return next((it for it in known_here if training.matches_controls(runs.shown([it])[0].run)), None)
 
 
-def _train_if_due(data_id: str, clicked: bool, nothing_shown: bool) -> None:
-    """A data set with no run to show is trained at once, but only once: a refusal must not repeat itself."""
+def _train_if_due(data_id: str, clicked: bool, nothing_shown: bool) -> bool:
+    """A data set with no run to show is trained at once, but only once. Returns whether it was refused."""
     if nothing_shown:
         try:
             datasets.dataset(data_id)
         except InputError as problem:
             loading.ask(data_id, problem)
-            return
+            return True
     question = data_id, datasets.choices(data_id)
     if clicked or (nothing_shown and st.session_state.get("tried") != question):
         st.session_state.tried = question
@@ -38,16 +38,24 @@ def _train_if_due(data_id: str, clicked: bool, nothing_shown: bool) -> None:
             training.start()
         except InputError as problem:
             text.error(problem)
+            return True
+    return False
 
 
-def page() -> None:
+def page() -> frame.Link:
+    if (
+        "form" not in st.session_state
+        and not st.query_params
+        and (last := runs.entry(st.session_state.run_id))
+    ):
+        training.load(runs.shown([last])[0].run)  # this tab was refreshed on another page
     controls.form()
     data_id = loading.picker()
     # A click can be cut short by the rerun that committing a typed value causes, so it is noted first.
     st.sidebar.button("Train", type="primary", width="stretch", on_click=training.request)
     entry = _run_for(data_id)
     with st.container():
-        _train_if_due(
+        refused = _train_if_due(
             data_id, st.session_state.pop("train_now", False), not (entry or jobs.running(training.SLOT))
         )
         if finished := jobs.collect(training.SLOT):
@@ -63,9 +71,10 @@ def page() -> None:
         jobs.watch(job, training.draw)
     elif shown:
         results.show(shown)
+    elif not refused:
+        text.note("There is no run to show for this data set. Press Train to make one.")
     sample = entry is not None and entry.id == runs.SAMPLE
-    link = {} if sample else {"data": data_id, "run": entry.id if entry else None}
-    frame.set_link(**link, **controls.link(), job=jobs.link(training.SLOT))
+    return {**dict.fromkeys(["data", "run"] if sample else []), **controls.link()}
 
 
 frame.run("Train", page)

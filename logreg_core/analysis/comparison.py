@@ -42,6 +42,15 @@ def label_of(name: str) -> str:
     return DECLARED[name].label if name in DECLARED else "Data"
 
 
+def in_a_sentence(name: str) -> str:
+    return label_of(name).lower().replace("l2", "L2")
+
+
+def value_label(name: str, value: str) -> str:
+    """A typed value as its control shows it: "Plain descent" for "gd"."""
+    return ((name in DECLARED and DECLARED[name].choices) or {}).get(value, value)
+
+
 @per_object
 def shown_settings(run: Run) -> dict[str, str]:
     """Every setting that had an effect on the run, as a person would type it."""
@@ -73,7 +82,7 @@ def differing(runs: Sequence[Run]) -> list[str]:
 
 def phrase(name: str, value: str) -> str:
     value = value if len(value) <= 32 else value[:31] + "…"
-    return WORDS.get((name, value)) or PHRASES.get(name, label_of(name).lower() + " {}").format(value)
+    return WORDS.get((name, value)) or PHRASES.get(name, in_a_sentence(name) + " {}").format(value)
 
 
 def _name(run: Run, shown: dict[str, str], keys: Collection[str]) -> str:
@@ -83,7 +92,7 @@ def _name(run: Run, shown: dict[str, str], keys: Collection[str]) -> str:
         phrases["stop"] = (
             f"{limit:,.0f} updates" if stop == "iterations" else f"{stop} < {shown['threshold']}"
         )
-    return ", ".join(phrases.values())
+    return ", ".join([*phrases.values(), *["stopped by hand"] * (run.stop_reason == "cancelled")])
 
 
 def _unusual(run: Run) -> set[str]:

@@ -1,5 +1,6 @@
 """The lessons. To add one, add an entry: the page and the tests pick it up."""
 
+import math
 from typing import Any
 
 from logreg_core.analysis.teaching import Claim, Lesson, Trial
@@ -62,8 +63,8 @@ LESSONS = {
         "exams",
         {
             "wild": Trial("one row, rate 0.001", _until("iterations", 5000, 0.001, batch_size=1), "none"),
-            "slow": Trial("one row, rate 2e-6", _until("iterations", 15000, 2e-6, batch_size=1), "none"),
             "mini": Trial("16 rows, rate 0.001", _until("iterations", 15000, 0.001, batch_size=16), "none"),
+            "slow": Trial("one row, rate 2e-6", _until("iterations", 15000, 2e-6, batch_size=1), "none"),
         },
         (
             Claim(
@@ -100,7 +101,7 @@ LESSONS = {
             Claim(
                 "Standardising turns a narrow valley (condition number {raw.condition:,.0f}) into a bowl "
                 "({same.condition:,.0f}), and lifts the safe rate from {raw.limit:.2g} to {same.limit:.2g}.",
-                lambda r: r.raw.condition > 10 * r.same.condition and r.same.limit > r.raw.limit,
+                lambda r: math.inf > r.raw.condition > 10 * r.same.condition and r.same.limit > r.raw.limit,
             ),
             Claim(
                 "With a rate to match, the optimum of {auto.best:.4f} takes just {auto.updates:,} updates.",
@@ -137,8 +138,10 @@ LESSONS = {
         "Stochastic descent, told to stop when the gradient is below 0.01. Whose gradient?",
         "exams",
         {
-            "lucky": Trial("the current row's", _until("gradient", 0.01, 0.05, batch_size=1, check="update")),
-            "whole": Trial("all rows', three epochs running", _until("gradient", 0.01, 0.05, batch_size=1)),
+            "lucky": Trial(
+                "one row's gradient", _until("gradient", 0.01, 0.05, batch_size=1, check="update")
+            ),
+            "whole": Trial("the gradient on all rows", _until("gradient", 0.01, 0.05, batch_size=1)),
         },
         (
             Claim(
@@ -166,7 +169,7 @@ LESSONS = {
             Claim(
                 "With a condition number of {plain.condition:,.0f}, plain descent needs {plain.updates:,} "
                 "updates: the steep walls limit its rate, so it creeps along the floor.",
-                lambda r: r.plain.verdict == "converged" and r.plain.condition > 100,
+                lambda r: r.plain.verdict == "converged" and 100 < r.plain.condition < math.inf,
             ),
             Claim(
                 "Momentum gathers speed along the floor and needs {momentum.updates:,}. Adam, which has "

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from logreg_core.analysis.comparison import DECLARED, outcome, phrase
+from logreg_core.analysis.metrics import holdout_curve
 from logreg_core.analysis.optimum import optimum
 from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset, prepare
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_RUNS = 5000
-CURVE_POINTS = 160
+CURVE_SPACING = np.linspace(0, 1, 160) ** 3  # closer together at the start, where curves change fastest
 CHANGES_THE_MODEL = ("l2", "degree")  # these move the optimum itself, so only a holdout can rank them
 DEFAULT_HOLDOUT = 0.25
 
@@ -35,7 +36,7 @@ class Cell(NamedTuple):
     choice: dict[str, Any]  # the varied settings and the seed
     figures: dict[str, Any]
     epochs: Floats
-    gaps: Floats
+    values: Floats  # the gap after those epochs, or the holdout's cost if the sweep is judged on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +59,11 @@ class Sweep:
     @property
     def fixed(self) -> str:
         """The main settings that all the runs share, in words."""
-        values = (
-            {"batch_size": None, "stop": "gradient"}
-            | self.settings.changed()
-            | {"scale": self.data.options.scale}
-        )
+        shape = {
+            name: it for name, it in self.data.options.changed().items() if name in ("degree", "holdout")
+        }
+        values = {"batch_size": None, "stop": "gradient", "scale": self.data.options.scale}
+        values |= self.settings.changed() | shape
         return ", ".join(
             phrase(name, DECLARED[name].show(it)) for name, it in values.items() if name not in self.vary
         )
@@ -97,21 +98,23 @@ def _settings_for(settings: Settings, choice: Mapping[str, Any]) -> Settings:
 
 
 def _train_cell(
-    data: Dataset, settings: Settings, within: float, cancel: Signal | None
+    data: Dataset, settings: Settings, within: float, on_holdout: bool, cancel: Signal | None
 ) -> tuple[dict[str, Any], Floats, Floats] | None:
     if cancel and cancel.is_set():
         return None
     run = train(data, settings, cancel=cancel)
     if run.stop_reason == "cancelled":
         return None
-    history = run.history
-    exact = np.flatnonzero(history.exact)
-    points = exact[np.unique((_SPACING * (len(exact) - 1)).astype(np.intp))]
-    gaps = history.costs[points] - optimum(data, settings.l2).cost
-    return outcome(run, within), run.rows_visited(history.updates[points]) / len(data.y), gaps
-
-
-_SPACING = np.linspace(0, 1, CURVE_POINTS) ** 3  # closer together at the start, where curves change fastest
+    if on_holdout:
+        updates, values = holdout_curve(run)
+    else:
+        exact = run.history.exact
+        updates, values = (
+            run.history.updates[exact],
+            run.history.costs[exact] - optimum(data, settings.l2).cost,
+        )
+    points = np.unique((CURVE_SPACING * (len(updates) - 1)).astype(np.intp))
+    return outcome(run, within), run.rows_visited(updates[points]) / len(data.y), values[points]
 
 
 def _checked(vary: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
@@ -144,7 +147,8 @@ def run_sweep(
         raise InputError(
             f"A sweep has 1 to {MOST_RUNS:,} runs, not {planned:,}; change the values or the seeds."
         )
-    if any(name in CHANGES_THE_MODEL for name in grid) and not data.options.holdout:
+    on_holdout = any(name in CHANGES_THE_MODEL for name in grid)
+    if on_holdout and not data.options.holdout:
         data = prepare(data.table, data.options.but(holdout=DEFAULT_HOLDOUT))
     if epochs and settings.stop != "iterations":
         settings = settings.but(budget=epochs * len(data.y))
@@ -157,7 +161,9 @@ def run_sweep(
     with nullcontext(executor) if executor else ThreadPoolExecutor(CORES) as pool:
         # Another process cannot see the signal; there, Stop drops the runs that have not begun.
         signal = cancel if isinstance(pool, ThreadPoolExecutor) else None
-        jobs = {it: pool.submit(_train_cell, *it, within, signal) for it in dict.fromkeys(problems)}
+        jobs = {
+            it: pool.submit(_train_cell, *it, within, on_holdout, signal) for it in dict.fromkeys(problems)
+        }
         try:
             for done, job in enumerate(as_completed(jobs.values()), 1):
                 job.result()

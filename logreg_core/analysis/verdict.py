@@ -51,7 +51,7 @@ def verdict(run: Run) -> Verdict:
     if gap <= CONVERGED_GAP and run.stop_reason != "overflow":
         why = f"The cost is within {max(gap, 1e-16):.1g} of the exact optimum, {best.cost:.7f}."
         if best.unbounded:
-            why += " Part of the data separates, so some coefficients could grow for ever; see the notes."
+            why += " Part of the data separates, so some coefficients could grow for ever."
         return Verdict("converged", gap, why)
 
     late = trend(run, best.cost)
@@ -120,9 +120,10 @@ def _slowness(run: Run, best: Optimum) -> tuple[str, Remedy]:
         )
     if run.stochastic and run.stop_reason == "budget":
         return "The noise of small batches outlasted the budget.", remedies.full_batch(run)
-    if narrow and settings.optimizer != "nesterov" and run.stop_reason == "budget":
+    crawled = narrow and run.stop_reason == "budget" and run.iterations >= 1000
+    if crawled and settings.optimizer != "nesterov":
         return f"The cost is {valley}, along which descent crawls.", remedies.add_momentum(run)
-    if narrow and run.stop_reason == "budget" and best.condition_number > 1e9 and not settings.l2:
+    if crawled and best.condition_number > 1e9 and not settings.l2:
         return f"The terms are nearly collinear, which makes {valley}.", remedies.add_penalty(run)
     return "It had further to go when it stopped.", remedies.carry_on(run)
 

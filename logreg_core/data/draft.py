@@ -71,7 +71,7 @@ class Draft:
         bare = self.cells.numbers[~np.isnan(self.cells.numbers)][:10_000]
         distinct = readable.sum() + len(set(bare.tolist()))
         # "3+" beside 0, 1 and 2 is the top of a scale, not a slip.
-        if distinct <= 10 and (stray & (self.counts > 1) & matches(words, r".*[0-9].*")).any():
+        if numbers and distinct <= 10 and (stray & (self.counts > 1) & matches(words, r".*[0-9].*")).any():
             return "category"
         few_strays = strays <= numbers / (4 if distinct > 10 else 9) or (strays == 1 and distinct > 2)
         few_words = stray.sum() <= 3 and distinct > min(10, max(3, numbers / 2))

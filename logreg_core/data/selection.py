@@ -50,7 +50,7 @@ def choose_features(
         kept = min(reversed(flaws), key=lambda name: ranks.get(flaws[name], 2))
         notes.append(f"Kept {quote(kept)} ({flaws.pop(kept)}), because there is no other feature.")
     notes += [
-        f"Left out {quote(name)}: {flaw}. Name it as a feature to use it." for name, flaw in flaws.items()
+        f"Left out {quote(name)}: {flaw}. Choose it as a feature to use it." for name, flaw in flaws.items()
     ]
     used = dict.fromkeys(name for name in offered if name not in flaws)
     left_out = {

@@ -96,7 +96,7 @@ def find_target(columns: Sequence[Column], positive: str | None) -> Column:
         return binary[-1]
     if binary:
         candidates = [*binary, *([last] if last in few else [])]
-        raise TargetNeeded([it.name for it in candidates], "Several columns have two values.")
+        raise TargetNeeded([it.name for it in candidates], "Several columns could be the target.")
     if few == [last]:
         return last
     reason = "No column has exactly two values"

@@ -27,6 +27,7 @@ from logreg_core.descent.objective import scores_of, sigmoid
 from logreg_core.figures.style import (
     CLASS_COLOURS,
     CLASS_SYMBOLS,
+    GREY,
     GUIDE_LINE,
     Shown,
     Trace,
@@ -169,8 +170,11 @@ def boundary_figure(shown: Sequence[Shown], axes: Sequence[str]) -> go.Figure:
     bests = [optimum(it.run.data, it.run.settings.l2) for it in shown]
     if axes and not bests[0].separable and np.ptp([it.cost for it in bests]) < 1e-9:
         traces.append(line(*view.boundary(first.data, bests[0].theta), GUIDE_LINE, "optimum"))
+    unseen = [it["name"] for it in traces if it["type"] == "scatter" and np.isnan(it["x"]).all()]
+    remark = {"text": "Out of view: " + "; ".join(unseen[:3]) + "; …" * (len(unseen) > 3), "showarrow": False}
+    remark |= {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "bgcolor": faded(GREY, 0.25)}
     xaxis, yaxis = view.layout()
-    return figure(traces, xaxis=xaxis, yaxis=yaxis)
+    return figure(traces, xaxis=xaxis, yaxis=yaxis, annotations=[remark] * bool(unseen))
 
 
 def panels_figure(shown: Sequence[Shown], axes: Sequence[str], most_across: int = 4) -> go.Figure:

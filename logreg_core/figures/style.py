@@ -15,8 +15,8 @@ Trace = dict[str, Any]
 
 # After Okabe and Ito, with the blue lightened and the yellow darkened to read on both backgrounds.
 GREEN, PINK, RED, BLUE, ORANGE, SKY = "#009E73", "#CC79A7", "#D55E00", "#1A85C7", "#E69F00", "#56B4E9"
-OLIVE, VIOLET, GREY = "#A8A11F", "#8E7CC3", "#8A8F98"
-PALETTE = (GREEN, RED, PINK, SKY, OLIVE, VIOLET, BLUE, ORANGE)  # the classes' own two come last
+OLIVE, VIOLET, BROWN, GREY = "#A8A11F", "#8E7CC3", "#9C6B4E", "#8A8F98"
+PALETTE = (GREEN, RED, PINK, SKY, OLIVE, VIOLET, BROWN)  # for runs; blue and orange are the classes'
 CLASS_COLOURS, CLASS_SYMBOLS = (ORANGE, BLUE), ("diamond", "circle")
 DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
 GUIDE_LINE = {"color": GREY, "dash": "dot", "width": 2}  # the optimum, and other things to measure against

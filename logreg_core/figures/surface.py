@@ -101,7 +101,7 @@ def surface_figure(surface: Surface, shown: Sequence[Shown]) -> go.Figure:
             "z": compact(surface.costs),
             "opacity": 0.8,
             "surfacecolor": _heights(surface),
-            "colorscale": [[0, BLUE], [1, "#D5E6F2"]],
+            "colorscale": [[0, "#4A5568"], [1, "#D9DEE5"]],
             "showscale": False,
             "hovertemplate": "%{x:.4g}, %{y:.4g}: cost %{z:.5g}<extra></extra>",
         }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.comparison import DECLARED, label_of, phrase
+from logreg_core.analysis.comparison import DECLARED, label_of, phrase, value_label
 from logreg_core.analysis.sweep import Cell, Sweep
 from logreg_core.descent.auto import smoothness
 from logreg_core.figures.curves import SMALLEST_GAP
@@ -58,16 +58,18 @@ def family_figure(sweep: Sweep, second: Any = None) -> go.Figure:
         cells, name = groups[key], phrase(next(iter(sweep.vary)), short(next(iter(sweep.vary)), key[0]))
         epochs = max((cell.epochs for cell in cells), key=lambda it: it[-1])
         # A run that has ended stays where it stopped.
-        logs = [np.interp(epochs, cell.epochs, np.log(np.maximum(cell.gaps, SMALLEST_GAP))) for cell in cells]
+        logs = [
+            np.interp(epochs, cell.epochs, np.log(np.maximum(cell.values, SMALLEST_GAP))) for cell in cells
+        ]
         low, middle, high = np.exp(np.quantile(logs, [0, 0.5, 1], axis=0))
         if (high > low).any():
             band = {"fill": "toself", "fillcolor": faded(style["color"], 0.18), "legendgroup": name}
             traces.append(line(np.r_[epochs, epochs[::-1]], np.r_[low, high[::-1]], {"width": 0}, **band))
         traces.append(line(epochs, middle, style | {"width": 2}, name, legendgroup=name))
-    gaps = np.log10(
-        np.maximum(np.concatenate([[1.0], *(it.gaps for key in keys for it in groups[key])]), SMALLEST_GAP)
-    )
-    yaxis = axis(MEASURES["gap"], True, range=[gaps.min() - 0.3, min(gaps.max(), 3) + 0.3])
+    drawn = np.concatenate([[0.5], *(it.values for key in keys for it in groups[key])])
+    powers = np.log10(np.maximum(drawn, SMALLEST_GAP))
+    title = MEASURES["holdout_cost" if sweep.on_holdout else "gap"]
+    yaxis = axis(title, True, range=[powers.min() - 0.1, min(powers.max(), 3) + 0.1])
     return figure(traces, xaxis=axis("Epochs"), yaxis=yaxis, height=440)
 
 
@@ -128,7 +130,7 @@ def heat_figure(sweep: Sweep, measure: str) -> go.Figure:
         axis(
             label_of(name),
             tickvals=list(range(len(side))),
-            ticktext=[short(name, it) for it in side],
+            ticktext=[value_label(name, short(name, it)) for it in side],
             range=[-0.5, len(side) - 0.5],
             showgrid=False,
         )

@@ -104,7 +104,9 @@ def _is_curve(updates: Floats, values: Floats) -> bool:
 def sweep_record(sweep: Sweep) -> Record:
     cells = [[cell.choice, cell.figures] for cell in sweep.cells]
     details = {"vary": sweep.vary, "seeds": sweep.seeds, "within": sweep.within, "cells": cells}
-    return _pack(details, sweep.data, sweep.settings, (np.array([it.epochs, it.gaps]) for it in sweep.cells))
+    return _pack(
+        details, sweep.data, sweep.settings, (np.array([it.epochs, it.values]) for it in sweep.cells)
+    )
 
 
 def sweep_from(record: Record, prepare: Prepare) -> Sweep:

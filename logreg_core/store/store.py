@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import platformdirs
 
-from logreg_core.analysis.comparison import describe, label_of
+from logreg_core.analysis.comparison import describe, in_a_sentence
 from logreg_core.analysis.fingerprint import fingerprint
 from logreg_core.analysis.sweep import Sweep
 from logreg_core.analysis.verdict import verdict
@@ -124,9 +124,7 @@ class Store:
         return run.id
 
     def save_sweep(self, sweep: Sweep) -> str:
-        summary = (
-            f"sweep of {' and '.join(label_of(name).lower() for name in sweep.vary)}, {len(sweep.cells)} runs"
-        )
+        summary = f"sweep of {' and '.join(map(in_a_sentence, sweep.vary))}, {len(sweep.cells)} runs"
         entry = Entry(0, uuid.uuid4().hex[:12], "sweep", "", time.time(), summary, "", None)
         self._add(entry, sweep.data.table, records.sweep_record(sweep))
         self._sweeps.get(entry.id, lambda: sweep)

@@ -99,5 +99,5 @@ def heading(title: str) -> Any:
 def gap_control(key: str, **look: Any) -> float:
     gaps = [float(f"1e-{power}") for power in range(1, 7)]
     return st.selectbox(
-        "Count the work to come", gaps, 2, "Within {:g} of the optimum".format, key=key, **look, **KEPT
+        "Count the work needed to get", gaps, 2, "Within {:g} of the optimum".format, key=key, **look, **KEPT
     )

@@ -8,24 +8,28 @@ import streamlit as st
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.options import DataOptions, ReadOptions
 from logreg_core.data.table import Table
-from pages.parts import datasets, loading
+from logreg_core.errors import InputError
+from pages.parts import datasets, loading, text
 from pages.parts.frame import store
 
+AS_DAYS = "dates, as days"
 NAME_LISTS = ("features", "exclude", "categorical", "numeric")
 
 
 def reread(data_id: str, options: ReadOptions) -> None:
-    """Read a data set's file another way. The earlier reading stays only if it has runs."""
+    """Read a data set's file another way. The earlier reading goes, unless it has runs or edits to lose."""
     before, chosen = datasets.table(data_id), datasets.choices(data_id)
     new_id = loading.take(loading.Upload(before.name, datasets.file(data_id), options))
-    if new_id in (None, data_id):
+    if new_id == data_id:
         return
     after = datasets.table(new_id)
-    if options.names or list(after.columns) == list(before.columns):
-        renamed = dict(zip(before.columns, after.columns, strict=False))
+    same_columns = bool(options.names) or list(after.columns) == list(before.columns)
+    if same_columns:
+        renamed = dict(zip(before.columns, after.columns, strict=True))
         lists = {name: [renamed[it] for it in getattr(chosen, name) if it in renamed] for name in NAME_LISTS}
         datasets.choose(new_id, chosen.but(target=renamed.get(chosen.target or ""), **lists))
-    store().delete_if_unused(data_id)
+    if same_columns or not (before.detected.names or chosen.changed()):
+        store().delete_if_unused(data_id)
 
 
 def _rows(table: Table, data: Dataset | None, chosen: DataOptions) -> list[dict[str, Any]]:
@@ -40,51 +44,59 @@ def _rows(table: Table, data: Dataset | None, chosen: DataOptions) -> list[dict[
                 "Feature": name in options.features,
                 "Kind": "category" if category else "number",
                 "Missing": column.missing,
-                "Remark": remark or ("dates, as days" if column.kind == "date" else ""),
+                "Remark": remark or (AS_DAYS if column.kind == "date" else ""),
             }
         )
     return rows
 
 
+def _apply(data_id: str, table: Table, data: Dataset | None, edited: pd.DataFrame) -> None:
+    chosen = datasets.choices(data_id)
+    target = data.target if data else chosen.target
+    rows = edited.set_axis(list(table.columns))
+    names = [
+        new.strip() if isinstance(new, str) and new.strip() else old for old, new in rows["Name"].items()
+    ]
+    rows = rows[rows.index != target]
+    if data and not rows["Feature"].any():
+        raise InputError("No feature is left to learn from; tick at least one.")
+    if rows["Feature"].any():
+        # A column that the lab left out by itself stays unnamed, and so keeps its note.
+        rows = rows[rows["Feature"] | rows["Remark"].isin(["", "excluded", "not chosen", AS_DAYS])]
+        lists = {
+            "exclude": ~rows["Feature"],
+            "categorical": rows["Kind"] == "category",
+            "numeric": rows["Kind"] == "number",
+        }
+        loading.choose(
+            data_id,
+            chosen.but(target=target, features=(), **{name: rows.index[it] for name, it in lists.items()}),
+        )
+    if names != list(table.columns):
+        reread(data_id, table.detected.but(names=names))
+
+
 def editor(data_id: str, table: Table, data: Dataset | None) -> None:
     chosen = datasets.choices(data_id)
-    rows, key = _rows(table, data, chosen), f"columns.{st.session_state.get('edits', 0)}"
-
-    def apply() -> None:
-        edited = [row | st.session_state[key]["edited_rows"].get(place, {}) for place, row in enumerate(rows)]
-        st.session_state.edits = st.session_state.get("edits", 0) + 1  # a new key starts the editor afresh
-        names = [
-            str(row["Name"] or "").strip() or old for row, old in zip(edited, table.columns, strict=True)
-        ]
-        if names != list(table.columns):
-            reread(data_id, table.detected.but(names=names))
-            return
-        target = data.target if data else chosen.target
-        used = [row for row in edited if row["Feature"] and row["Name"] != target]
-        if not used:
-            st.toast("Keep at least one feature.")
-            return
-        retyped = [row for row in edited if row in used or row not in rows]
-        kinds = {
-            kind: [row["Name"] for row in retyped if row["Kind"] == kind] for kind in ("category", "number")
-        }
-        features = [row["Name"] for row in used]
-        datasets.choose(
-            data_id,
-            chosen.but(
-                target=target, features=features, categorical=kinds["category"], numeric=kinds["number"]
-            ),
+    config = {
+        "Name": st.column_config.TextColumn(width="large" if max(map(len, table.columns)) > 25 else None),
+        "Kind": st.column_config.SelectboxColumn(options=["number", "category"], required=True),
+    }
+    with st.form("columns", border=False):
+        edited = st.data_editor(
+            pd.DataFrame(_rows(table, data, chosen)),
+            key=f"columns.{data_id}.{hash(chosen)}",
+            hide_index=True,
+            disabled=["Missing", "Remark", *([] if datasets.has_file(data_id) else ["Name"])],
+            column_config=config,
         )
-        st.session_state.run_id = None
-
-    fixed = ["Missing", "Remark", *([] if datasets.has_file(data_id) else ["Name"])]
-    kinds = st.column_config.SelectboxColumn(options=["number", "category"], required=True)
-    st.data_editor(
-        pd.DataFrame(rows),
-        key=key,
-        on_change=apply,
-        hide_index=True,
-        disabled=fixed,
-        column_config={"Kind": kinds},
-    )
-    st.caption("Double-click a name or a kind to change it.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            submitted = st.form_submit_button("Apply changes")
+            st.caption("Tick the features. Double-click a name or a kind to change it.")
+    if submitted:
+        try:
+            _apply(data_id, table, data, edited)
+        except InputError as problem:
+            text.error(problem)
+        else:
+            st.rerun()

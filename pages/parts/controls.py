@@ -86,12 +86,16 @@ def fill(chosen: Settings, shape: dict[str, Any]) -> None:
     form().update(chosen.to_dict() | shape)
 
 
+def reset(*names: str) -> None:
+    form().update({name: DECLARED[name].default for name in names})
+
+
 def _set(name: str, value: Any) -> None:
     form()[name] = value
     if name == "stop":
-        form()["threshold"] = None  # a count of updates is no use as a gradient norm
+        reset("threshold")  # a count of updates is no use as a gradient norm
     if name in ("degree", "scale"):
-        form()["start"] = None  # it was a point among other terms
+        reset("start")  # it was a point among other terms
 
 
 def _show(*names: str) -> None:

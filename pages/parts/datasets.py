@@ -39,10 +39,12 @@ def titles() -> dict[str, str]:
 
 
 def current_id() -> str:
-    data_id = st.session_state.get("data_id") or st.query_params.get("data", "")
+    data_id = st.session_state.data_id
     if data_id not in samples() and data_id not in store().data_sets():
-        data_id = sample_id("exams")
-    st.session_state.data_id = data_id
+        if data_id:
+            st.toast("That data set is not saved here any more, so this is the sample.")
+            st.session_state.pop("train_now", None)
+        st.session_state.data_id = data_id = sample_id("exams")
     return str(data_id)
 
 
@@ -58,12 +60,16 @@ def has_file(data_id: str) -> bool:
     return data_id in samples() or store().has_file(data_id)
 
 
+def default_choices(data_id: str) -> DataOptions:
+    return SAMPLES[samples()[data_id][0]].options if data_id in samples() else DataOptions()
+
+
 def choices(data_id: str) -> DataOptions:
-    known: dict[str, DataOptions] = st.session_state.setdefault("choices", {})
-    if data_id not in known:
-        sample = samples().get(data_id)
-        known[data_id] = SAMPLES[sample[0]].options if sample else store().choices(data_id) or DataOptions()
-    return known[data_id]
+    """An upload's choices are saved, and so shared by all tabs. The tab keeps those that cannot be."""
+    own = st.session_state.get("choices", {}).get(data_id)
+    if data_id in samples() or (own and store().problem):
+        return own or default_choices(data_id)
+    return store().choices(data_id) or default_choices(data_id)
 
 
 def choose(data_id: str, options: DataOptions) -> None:

@@ -1,6 +1,6 @@
 """What every page has around it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -8,8 +8,9 @@ import streamlit as st
 
 from logreg_core.errors import InputError
 from logreg_core.store.store import Store, home
-from pages.parts import startup, text
+from pages.parts import jobs, startup, text
 
+Link = Mapping[str, str | None]
 HERE = Path(__file__).parent
 
 
@@ -27,7 +28,8 @@ def _asset(name: str) -> str:
     return (HERE / name).read_text(encoding="utf-8")
 
 
-def run(title: str, page: Callable[[], None]) -> None:
+def run(title: str, page: Callable[[], Link | None]) -> None:
+    """Draw a page. It returns what its address should hold, for a refresh or a link to restore the view."""
     st.set_page_config(f"{title} · Logreg Lab", _asset("icon.svg"), layout="wide", initial_sidebar_state=320)
     st.logo(_asset("logo.svg"), icon_image=_asset("logo.svg"), size="large")
     st.html(f"<style>{_asset('style.css')}</style>")
@@ -39,8 +41,9 @@ def run(title: str, page: Callable[[], None]) -> None:
             st.spinner("Compiling the trainer for this computer. Only the first start takes this long."),
         ):
             startup.ready.wait()
+    _pick_up_from_the_address()
     try:
-        page()
+        _set_address(page() or {})
     except InputError as problem:
         text.error(problem)
     if trouble := store().problem:
@@ -55,8 +58,16 @@ def go_to(page: str, **link: str) -> None:
     st.switch_page(HERE.parent / f"{page}.py", query_params=link)
 
 
-def set_link(**values: str | None) -> None:
-    """Keep the address in step with the view, so that a refresh or a link restores it."""
+def _pick_up_from_the_address() -> None:
+    """A refresh or a link starts a new session, which takes up the data set, the run and any work under way."""
+    if "data_id" not in st.session_state:
+        st.session_state.update(data_id=st.query_params.get("data"), run_id=st.query_params.get("run"))
+        jobs.adopt(st.query_params.get("jobs", ""))
+
+
+def _set_address(view: Link) -> None:
+    state = st.session_state
+    values = {"data": state.data_id, "run": state.run_id, **view, "jobs": jobs.link()}
     wanted = {name: value for name, value in values.items() if value}
     if wanted != st.query_params.to_dict():
         st.query_params.from_dict(wanted)

@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import streamlit as st
@@ -21,8 +21,8 @@ _jobs: dict[str, "Job"] = {}
 class Job:
     """`work` must make no Streamlit calls. It treats the job as its cancel signal, and reports in `progress`."""
 
-    def __init__(self, work: Callable[["Job"], Any]) -> None:
-        self.id = uuid.uuid4().hex[:12]
+    def __init__(self, slot: str, data_id: str, work: Callable[["Job"], Any]) -> None:
+        self.id, self.slot, self.data_id = uuid.uuid4().hex[:12], slot, data_id
         self.progress: Any = None
         self.result: Any = None
         self.problem: str | None = None
@@ -57,34 +57,43 @@ class Job:
             self.done.set()
 
 
-def stop(slot: str) -> None:
-    if job := st.session_state.pop(f"job.{slot}", None):
-        job.stopped.set()
-    st.session_state[f"job.{slot}"] = None
+def _own() -> dict[str, Job]:
+    """This tab's jobs: at most one for each page."""
+    return st.session_state.setdefault("jobs", {})
 
 
-def start(slot: str, work: Callable[[Job], Any]) -> None:
-    """Each page of each tab has one job at a time."""
+def start(slot: str, data_id: str, work: Callable[[Job], Any]) -> None:
     stop(slot)
     for old in [job for job in list(_jobs.values())[:-MOST_JOBS] if job.done.is_set()]:
         _jobs.pop(old.id, None)
-    job = st.session_state[f"job.{slot}"] = Job(work)
+    job = _own()[slot] = Job(slot, data_id, work)
     _jobs[job.id] = job
 
 
+def stop(slot: str) -> None:
+    if job := _own().pop(slot, None):
+        job.stopped.set()
+
+
+def end_all_on(data_ids: Collection[str]) -> None:
+    """Stop every tab's work on these data sets and wait for it, so that none saves them again."""
+    for job in [job for job in list(_jobs.values()) if job.data_id in data_ids]:
+        job.stopped.set()
+        job.done.wait()
+
+
 def running(slot: str) -> Job | None:
-    """This tab's job, or the one that its address names."""
-    job: Job | None = st.session_state.get(f"job.{slot}")
-    if f"job.{slot}" not in st.session_state and slot == st.query_params.get("job", "").partition("-")[0]:
-        job = st.session_state[f"job.{slot}"] = _jobs.get(st.query_params["job"].partition("-")[2])
-    if job:
+    return _own().get(slot)
+
+
+def link() -> str:
+    return ",".join(job.id for job in _own().values())
+
+
+def adopt(link: str) -> None:
+    for job in filter(None, map(_jobs.get, link.split(","))):
         job.adopt()
-    return job
-
-
-def link(slot: str) -> str | None:
-    job = st.session_state.get(f"job.{slot}")
-    return f"{slot}-{job.id}" if job else None
+        _own()[job.slot] = job
 
 
 def collect(slot: str) -> Any:
@@ -92,7 +101,7 @@ def collect(slot: str) -> Any:
     job = running(slot)
     if job is None or not job.done.wait(0.3):
         return None
-    st.session_state[f"job.{slot}"] = None
+    del _own()[slot]
     _jobs.pop(job.id, None)
     if job.problem:
         text.error(job.problem)

@@ -27,19 +27,19 @@ class Upload(NamedTuple):
 def switch_to(data_id: str) -> None:
     st.session_state.update(data_id=data_id, run_id=None, upload=None, tried=None)
     jobs.stop("train")
-    controls.form()["start"] = None
+    controls.reset("start", "budget")  # these only make sense for the table that they were chosen for
 
 
-def take(upload: Upload) -> str | None:
-    """Read and save a file. One that cannot be read is kept in the tab, to be tried with other options."""
-    try:
-        with st.spinner("Reading the file…"):
-            data_id = store().add_table(
-                read_table(upload.contents, upload.options, upload.name), upload.contents
-            )
-    except InputError as problem:
-        st.session_state.upload = upload._replace(problem=str(problem))
-        return None
+def choose(data_id: str, options: DataOptions) -> None:
+    datasets.choose(data_id, options)
+    st.session_state.run_id = None
+    controls.reset("start")
+
+
+def take(upload: Upload) -> str:
+    """Read a file, save it, and make it the current data set."""
+    with st.spinner("Reading the file…"):
+        data_id = store().add_table(read_table(upload.contents, upload.options, upload.name), upload.contents)
     switch_to(data_id)
     return data_id
 
@@ -54,7 +54,10 @@ def picker() -> str:
     """The menu of data sets with the uploader beside it. Returns the current data set's id."""
     upload: Upload | None = st.session_state.get("upload")
     if upload and not upload.problem:
-        take(upload)
+        try:
+            take(upload)
+        except InputError as problem:  # it stays in the tab, to be tried with other options
+            st.session_state.upload = upload._replace(problem=str(problem))
     data_id, titles = datasets.current_id(), datasets.titles()
     menu, uploader = st.columns(2, vertical_alignment="center")
     st.session_state["pick.data"] = data_id
@@ -115,14 +118,16 @@ def target_controls(
     """Menus for the target and its positive class. `first` are the likeliest targets."""
 
     def retarget() -> None:
-        datasets.choose(data_id, DataOptions(target=st.session_state["pick.target"]))
-        st.session_state.run_id = None
+        chosen, new = datasets.choices(data_id), st.session_state["pick.target"]
+        choose(
+            data_id,
+            chosen.but(target=new, positive=None, features=[it for it in chosen.features if it != new]),
+        )
 
     def reclass() -> None:
-        datasets.choose(
+        choose(
             data_id, datasets.choices(data_id).but(target=target, positive=st.session_state["pick.positive"])
         )
-        st.session_state.run_id = None
 
     left, right = st.columns(2)
     declared, every = DataOptions.options(), classes_of(table.columns[target]) if target else ()

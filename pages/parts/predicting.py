@@ -67,6 +67,11 @@ def new_rows(run: Run, threshold: float) -> None:
         st.session_state.scored = (key, *scored_frame(run, file.getvalue(), threshold))
     _, scored, notes = st.session_state.scored
     text.say("\n".join(notes), quiet=True)
-    st.dataframe(scored.iloc[:100, -40:], hide_index=True, height=min(260, 40 + 35 * len(scored)))
+    st.dataframe(
+        scored.iloc[:100, [-2, -1, *range(min(40, scored.shape[1] - 2))]],
+        hide_index=True,
+        placeholder="",
+        height=min(260, 40 + 35 * len(scored)),
+    )
     label = f"Download {len(scored):,} scored row{'s' * (len(scored) > 1)}"
     st.download_button(label, lambda: to_csv(scored), "scored.csv", type="primary", on_click="ignore")

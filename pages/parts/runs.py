@@ -14,7 +14,7 @@ from logreg_core.descent.trainer import train
 from logreg_core.figures.style import Shown, colour_of
 from logreg_core.store.database import Entry
 from pages.parts import datasets
-from pages.parts.frame import set_link, store
+from pages.parts.frame import store
 
 SAMPLE = "sample"  # the run that the home page opens with; it is never saved
 LISTED = 40
@@ -56,9 +56,10 @@ def shown(entries: Sequence[Entry]) -> list[Shown]:
 
 
 def current() -> Entry:
-    """The run that this tab last trained or picked; else the newest; else the sample's."""
-    newest = (it.id for it in store().entries(1, kind="run"))
-    return next(filter(None, map(entry, [st.session_state.get("run_id"), *newest, SAMPLE])))
+    """The run that this tab last trained or picked; else the newest on its data set, or at all; else the sample's."""
+    same_data = store().entries(1, kind="run", data_id=st.session_state.data_id or "")
+    newest = (it.id for it in same_data or store().entries(1, kind="run"))
+    return next(filter(None, map(entry, [st.session_state.run_id, *newest, SAMPLE])))
 
 
 def latest_together() -> list[Entry]:
@@ -92,8 +93,6 @@ def _titles(options: dict[str, Entry]) -> dict[str, str]:
 
 def pick_one() -> Shown:
     """A menu of runs. The choice follows the user from page to page, and is kept in the address."""
-    if "run_id" not in st.session_state and entry(st.query_params.get("run")):
-        st.session_state.run_id = st.query_params["run"]
     chosen = current()
     titles = _titles(_options([chosen]))
     st.session_state["pick.run"] = chosen.id
@@ -104,7 +103,6 @@ def pick_one() -> Shown:
         key="pick.run",
         on_change=lambda: st.session_state.update(run_id=st.session_state["pick.run"]),
     )
-    set_link(run=chosen.id)
     return shown([chosen])[0]
 
 

@@ -1,12 +1,13 @@
 """The tables of results that several pages show."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from logreg_core.analysis.comparison import compare, differing, label_of
+from logreg_core.analysis.comparison import compare, differing, label_of, value_label
 from logreg_core.analysis.metrics import coefficient_table
 from logreg_core.analysis.verdict import TITLES
 from logreg_core.descent.run import Run
@@ -45,7 +46,10 @@ def outcomes(frame: pd.DataFrame, settings: Sequence[str], **more: Any) -> Any:
     }
     config |= {name: label_of(name) for name in settings} | {"verdict": "Verdict", "stop_reason": None}
     config["run"] = st.column_config.TextColumn("Run", pinned=True)
-    frame = frame.assign(verdict=frame["verdict"].map(TITLES))
+    frame = frame.assign(
+        verdict=frame["verdict"].map(TITLES),
+        **{name: frame[name].map(partial(value_label, name)) for name in settings},
+    )
     return st.dataframe(frame, hide_index=True, column_config=config, placeholder="never", **more)
 
 

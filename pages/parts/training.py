@@ -51,7 +51,7 @@ def start() -> None:
                 job.progress, drawn = Live(trainer.progress(), *trainer.curve_so_far()), time.monotonic()
         return saved.save(trainer.result())
 
-    jobs.start(SLOT, work)
+    jobs.start(SLOT, data_id, work)
 
 
 def draw(live: Live) -> None:
