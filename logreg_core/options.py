@@ -30,8 +30,8 @@ class Option:
 
     def clean(self, value: Any) -> Any:
         """Turn a Python value or typed text into a valid value, or raise InputError."""
-        if value is None and self.default is None:
-            return None
+        if value is None and self.default in (None, ()):
+            return self.default
         if isinstance(value, str) and value.strip().lower() == self.none_word:
             return None
         if not self.many:

@@ -10,6 +10,7 @@ from logreg_core.analysis.optimum import optimum
 from logreg_core.data.arrays import Floats
 from logreg_core.descent.objective import Objective, scores_of, sigmoid
 from logreg_core.descent.run import Run, in_file_units
+from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 
 Z_95 = 1.959963984540054
@@ -54,6 +55,8 @@ class Evaluation:
 
     def confusion(self, threshold: float = 0.5) -> Confusion:
         """Rows are called positive from this probability up."""
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold must be a probability from 0 to 1, not {threshold}.")
         with np.errstate(divide="ignore"):
             score = np.log(threshold) - np.log1p(-threshold)
         missed, cleared = (int(np.searchsorted(side, score)) for side in (self.positives, self.negatives))

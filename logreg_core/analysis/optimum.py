@@ -15,6 +15,7 @@ from logreg_core.descent.newton import inverse, ridge_matrix, unit_eigen
 from logreg_core.descent.objective import objective_of
 from logreg_core.descent.run import by_term, in_file_units
 from logreg_core.descent.settings import Settings
+from logreg_core.errors import expect
 from logreg_core.memo import per_object
 
 Flags = NDArray[np.bool_]  # one for the intercept, then one for each term
@@ -136,7 +137,7 @@ def _listed(terms: tuple[str, ...]) -> str:
 def optimum(data: Dataset, l2: float = 0.0) -> Optimum:
     """The exact optimum of J for this data and penalty."""
     l2 = Settings(l2=l2).l2
-    return Optimum(data, l2, _solve(data, l2))
+    return Optimum(data, l2, _solve(expect(data, Dataset, "lr.load"), l2))
 
 
 @per_object

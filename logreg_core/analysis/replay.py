@@ -41,9 +41,9 @@ def _again(run: Run, settings: Settings) -> Trainer:
 
 def work_out(run: Run, number: int) -> Step:
     """Update `number` of the run, counted from 1."""
-    if not 1 <= number <= run.iterations:
+    if not (1 <= number <= run.iterations and number % 1 == 0):
         raise InputError(f"This run has updates 1 to {run.iterations:,}, so there is no update {number:,}.")
-    trainer = _again(run, run.resolved.but(stop="iterations", threshold=run.iterations))
+    trainer = _again(run, run.resolved.but(stop="iterations", threshold=number + 1))
     trainer.advance(number - 1)
     before, first = trainer.theta.copy(), int(trainer.state.position)
     trainer.advance(number)

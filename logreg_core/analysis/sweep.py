@@ -117,11 +117,18 @@ def _train_cell(
     return outcome(run, within), run.rows_visited(updates[points]) / len(data.y), values[points]
 
 
+def _several(values: Any) -> Iterable[Any]:
+    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
 def _checked(vary: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
     allowed = [name for name in [*Settings.options(), "degree"] if name not in ("seed", "start")]
     if not 1 <= len(vary) <= 2 or not set(vary) <= set(allowed):
         raise InputError(f"A sweep varies one or two of these settings: {', '.join(allowed)}.")
-    grid = {name: list(dict.fromkeys(map(DECLARED[name].clean, values))) for name, values in vary.items()}
+    grid = {
+        name: list(dict.fromkeys(map(DECLARED[name].clean, _several(values))))
+        for name, values in vary.items()
+    }
     if not all(grid.values()):
         raise InputError("Give at least one value for each setting that the sweep varies.")
     return grid
@@ -141,7 +148,7 @@ def run_sweep(
 ) -> Sweep:
     """See `sweep`. This keeps the curves too."""
     settings, grid = settings or Settings(), _checked(vary)
-    seeds = range(settings.seed, settings.seed + seeds) if isinstance(seeds, int) else seeds
+    seeds = range(settings.seed, settings.seed + seeds) if isinstance(seeds, int | np.integer) else seeds
     planned = math.prod(map(len, grid.values())) * len(seeds)
     if not 1 <= planned <= MOST_RUNS:
         raise InputError(
@@ -175,7 +182,7 @@ def run_sweep(
             dropped = {job for job in jobs.values() if job.cancel()}
     results = [None if jobs[it] in dropped else jobs[it].result() for it in problems]
     cells = [Cell(choice, *result) for choice, result in zip(choices, results, strict=True) if result]
-    return Sweep(data, settings, grid, list(seeds), within, cells)
+    return Sweep(data, settings, grid, list(map(int, seeds)), within, cells)
 
 
 def sweep(

@@ -16,6 +16,12 @@ class Trend(NamedTuple):
     low: float  # the range of the cost late in the run
     high: float
 
+    @property
+    def range(self) -> str:
+        """Both ends, with enough digits to differ."""
+        digits = next((it for it in range(4, 12) if f"{self.low:.{it}g}" != f"{self.high:.{it}g}"), 12)
+        return f"{self.low:.{digits}g} and {self.high:.{digits}g}"
+
 
 def rounding_of(cost: float) -> float:
     return 1e-12 * max(cost, 1.0)
@@ -44,20 +50,22 @@ def _stochastic(run: Run, best_cost: float) -> Trend:
     samples = 48 if run.data.X.size < 1_000_000 else 16
     marks = np.unique(np.searchsorted(history.path_updates, np.linspace(0.5, 1, samples) * run.iterations))
     costs = _costs_at(run, marks)
-    low, high = float(costs.min()), float(costs.max())
-    # Noise is normal here. The step is too large when the noise undoes all that training gained.
-    swinging = bool(np.mean(costs > 1.02 * history.costs[0]) > 0.1 and (np.diff(costs) > 0).any())
-    if len(marks) < 12:
+    seen = np.r_[costs, history.costs[history.exact & (history.updates >= run.iterations / 2)]]
+    low, high = float(seen.min()), float(seen.max())
+    # Noise is normal here. The step is too large when the noise keeps undoing all that training gained.
+    swinging = bool(np.mean(seen > 1.02 * history.costs[0]) > 0.02 and (np.diff(costs) > 0).any())
+    if len(marks) < 12 or run.resolved.schedule != "constant":
         return Trend(swinging, False, low, high)
 
-    early, late = np.array_split(costs - best_cost, 2)
-    jitter = float(np.abs(np.diff(costs)).mean())
-    drifting = early.mean() - late.mean() > 1.5 * jitter or late.mean() < 0.5 * early.mean()
-    # If jitter is what holds the run up, the middle of its wandering lies much lower than the wandering.
-    middle = objective.cost(history.path[marks[len(early) :]].mean(axis=0), l2) - best_cost
-    noisy = middle < 0.7 * late.mean() or jitter > 0.25 * late.mean()
-    decaying = run.resolved.schedule != "constant"
-    return Trend(swinging, bool(noisy and not drifting and not decaying), low, high)
+    gaps = np.maximum(costs - best_cost, 1e-300)
+    early, late = np.array_split(gaps, 2)
+    # Noisy gaps differ severalfold by chance, so only a large fall of the typical one shows a descent.
+    falling = np.log(early).mean() - np.log(late).mean() > np.log(5)
+    # A run that circles its goal has a centre much lower than the circle. One on its way there has not.
+    circling = objective.cost(history.path[marks].mean(axis=0), l2) - best_cost < 0.6 * gaps.mean()
+    jitter = np.abs(np.diff(gaps)).mean()
+    only_jitters = jitter > 0.25 * late.mean() and early.mean() - late.mean() < jitter
+    return Trend(swinging, bool((circling or only_jitters) and not falling), low, high)
 
 
 def _costs_at(run: Run, marks: NDArray[np.intp]) -> Floats:

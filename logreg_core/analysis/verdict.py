@@ -63,7 +63,7 @@ def verdict(run: Run) -> Verdict:
     distance = f"The cost is {gap:.3g} above the optimum, {best.cost:.4f}"
     if late.levelled:
         why = (
-            f"{distance}, and only jitters between {late.low:.4f} and {late.high:.4f}. At a rate of "
+            f"{distance}, and only jitters between {late.range}. At a rate of "
             f"{run.resolved.learning_rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain."
         )
         cure = remedies.standardise if _needs_scaling(run, best) else remedies.add_decay
@@ -83,7 +83,7 @@ def _instability(run: Run, late: Trend) -> str | None:
     if run.cost > start + rounding_of(start):
         return f"The cost ended at {run.cost:.4g}, above its start of {start:.4g}."
     if late.swinging:
-        return f"The cost keeps rising and falling, between {late.low:.4g} and {late.high:.4g}."
+        return f"The cost keeps rising and falling, between {late.range}."
     return None
 
 

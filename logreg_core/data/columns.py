@@ -95,8 +95,10 @@ class Interpreter:
         # Whole numbers such as 817 beside 1,234 suggest that the mark groups thousands.
         hundreds = (np.abs(numerals.point[numerals.point == numerals.comma]) >= 100).any()
         if dotted and separator == "comma":
-            return "point"
-        if self.habits.decimal != "auto":
+            if not hundreds:
+                return "point"
+            mark = "point"
+        elif self.habits.decimal != "auto":
             mark = self.habits.decimal
         elif dotted:
             mark = "" if hundreds else "point"

@@ -31,6 +31,7 @@ _HEAD_CHARACTERS = 300_000
 _ENCODING_SAMPLE = 1_000_000
 # Mostly numeric files give a guesser little to go on, so it chooses among few.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 cp1252 cp932 cp1251".split()  # noqa: SIM905
+_FIGURES = re.compile(rb"[\d.,;\s]{3,}")  # and it is shown the words alone, which the figures would drown
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _NAME_IT = "Set the encoding (such as cp1252, gbk or utf-16), or save the file as UTF-8."
 
@@ -58,7 +59,10 @@ def _guess_encoding(file: IO[bytes]) -> str:
     sample = file.read(_ENCODING_SAMPLE + 1)
     file.seek(0)
     guess = chardet.detect(
-        sample, max_bytes=_ENCODING_SAMPLE, include_encodings=_ENCODINGS, compat_names=False
+        _FIGURES.sub(b" ", sample),
+        max_bytes=_ENCODING_SAMPLE,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
     )
     if guess["encoding"] is None:
         raise InputError(f"The file holds binary data, not a table. {SAVE_AS[:-1]}, or set its encoding.")

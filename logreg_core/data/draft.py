@@ -11,6 +11,8 @@ from logreg_core.data.dates import read_dates
 from logreg_core.data.numerals import INFINITE, MISSING, Numerals, read_numerals
 from logreg_core.data.table import Kind
 
+_SCALE_END = r"(?i)\d+ ?(\+|-\s?\d+|plus|(or|and) \w+)|([<>≤≥]=?|over|under|\w+ than) ?\d+"
+
 
 class Draft:
     """A column's cells, with each way of reading its words worked out only if it is needed."""
@@ -71,11 +73,11 @@ class Draft:
         bare = self.cells.numbers[~np.isnan(self.cells.numbers)][:10_000]
         distinct = readable.sum() + len(set(bare.tolist()))
         # "3+" beside 0, 1 and 2 is the top of a scale, not a slip.
-        if numbers and distinct <= 10 and (stray & (self.counts > 1) & matches(words, r".*[0-9].*")).any():
+        if numbers and distinct <= 10 and (stray & (self.counts > 1) & matches(words, _SCALE_END)).any():
             return "category"
-        few_strays = strays <= numbers / (4 if distinct > 10 else 9) or (strays == 1 and distinct > 2)
+        few_strays = strays <= numbers / (4 if distinct > 2 else 9) or (strays == 1 and distinct > 2)
         few_words = stray.sum() <= 3 and distinct > min(10, max(3, numbers / 2))
-        if few_strays or few_words:
+        if few_strays or few_words or (self.numerals.unit and strays < numbers):
             return "number"
         dates = self.counts[~np.isnan(np.fmin(*self.dates))].sum()
         undated = stray & np.isnan(np.fmin(*self.dates))

@@ -78,13 +78,13 @@ def _converted(table: Table, name: str, options: DataOptions, notes: list[str]) 
 def _flaw(column: Column, rows: Indices | None) -> str:
     """Why the column is of no use as a feature on these rows; empty if it is."""
     values = column.values if rows is None else column.values[rows]
+    if _GENERATED_NAME(column.name) and 0.9 * len(column.values) < column.missing < len(column.values):
+        return "a few remarks without a heading"
     if column.kind == "category":
         counts = np.bincount(values + 1)
         levels, present = np.count_nonzero(counts[1:]), counts[1:].sum()
         if levels + bool(counts[0]) < 2:
             return _CONSTANT if levels else _EMPTY
-        if _GENERATED_NAME(column.name) and 10 * present < len(values):
-            return "a few remarks without a heading"
         if levels == present > 2:
             return "text that is different in every row"
         return f"text with {count(int(levels), 'level')}" if levels > MAX_LEVELS else ""

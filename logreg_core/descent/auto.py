@@ -65,8 +65,8 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
     rate = settings.learning_rate or _rate(data, settings, batch)
     schedule, half_life = settings.schedule, settings.half_life
     if schedule is None:
-        # Noise, and RMSProp's steps of constant length, only die down if the rate does.
-        restless = batch < n or settings.optimizer == "rmsprop"
+        # Noise, and steps that keep their length as the gradient shrinks, only die down if the rate does.
+        restless = batch < n or settings.optimizer in ("rmsprop", "adam")
         decays = restless and settings.learning_rate is None
         schedule, half_life = _decay(data, settings, batch, rate) if decays else ("constant", None)
     if schedule != "constant" and half_life is None:
@@ -115,7 +115,10 @@ def _half_life(data: Dataset, settings: Settings, batch: int, rate: float, sched
     needed = 3 * _settling_time(data, settings, batch, rate)
     if schedule == "exponential" and batch < len(data.y):
         needed *= 30  # the rate must still be of use when the noise has gone
-    return max(1.0, min(max(needed, 10.0), horizon / (10 if schedule == "exponential" else 20)))
+    least = (
+        20 / (1 - settings.momentum) if settings.optimizer == "adam" else 10.0
+    )  # its momentum must settle too
+    return max(1.0, min(max(needed, least), horizon / (10 if schedule == "exponential" else 20)))
 
 
 def _decay(data: Dataset, settings: Settings, batch: int, rate: float) -> tuple[str, float | None]:

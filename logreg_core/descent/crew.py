@@ -11,7 +11,16 @@ import numpy as np
 
 from logreg_core.data.arrays import Floats
 from logreg_core.descent.kernels.machine import CORES
-from logreg_core.descent.kernels.sums import BLOCK, HELP_WANTED, LINE, Matrix, Team, count_segments, help_out
+from logreg_core.descent.kernels.sums import (
+    BLOCK,
+    CORES_AT_WORK,
+    HELP_WANTED,
+    LINE,
+    Matrix,
+    Team,
+    count_segments,
+    help_out,
+)
 
 MOST_CORES = 8  # more than this only queue for memory
 _at_work: set[int] = set()  # the threads that are inside a kernel
@@ -34,16 +43,18 @@ class Crew:
             np.empty(len(table.y) * shuffled, np.uint32),
             np.zeros((segments + 1) * LINE, np.int64),
             np.empty((segments, len(theta) + LINE)),
-            np.empty((min(CORES, MOST_CORES, segments), 2, BLOCK)),
+            np.empty((2, BLOCK)),
         )
+        self.team.board[CORES_AT_WORK] = self._cores = min(CORES, MOST_CORES, segments)
 
     @contextmanager
     def helping(self, wanted: bool) -> Iterator[None]:
         """Helpers come only if the cores are free: while other runs train, each keeps to its own thread."""
         if wanted and not _at_work:
             self.team.board[HELP_WANTED] = 1
-            for core in range(1, len(self.team.scratch)):
-                _pool(os.getpid()).submit(help_out, self._table, self.team, core)
+            for core in range(1, self._cores):
+                # A fresh scratch each time: the last helper may not have noticed that it was sent home.
+                _pool(os.getpid()).submit(help_out, self._table, self.team, core, np.empty((2, BLOCK)))
         _at_work.add(threading.get_ident())
         try:
             yield

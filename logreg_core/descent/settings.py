@@ -119,6 +119,8 @@ class Settings(Declared):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.half_life and self.schedule is None:
+            raise InputError("A half-life needs a schedule; choose inverse-time, exponential or cosine.")
         if self.stop == "iterations" and not (self.limit.is_integer() and self.limit <= MOST_UPDATES):
             raise InputError(
                 f"To stop on iterations, the threshold must be a whole number of updates such as 5000 "

@@ -21,7 +21,7 @@ from logreg_core.descent.kernels.update import scheduled_rate
 from logreg_core.descent.objective import objective_of
 from logreg_core.descent.run import Run, StopReason
 from logreg_core.descent.settings import OPTIMIZERS, SCHEDULES, STOPS, Settings
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, expect
 
 CHUNK_WORK = 60_000_000  # values read between two looks at the outside world: some hundredths of a second
 # A stochastic run on a table this small has its exact cost measured after each of its first updates.
@@ -64,7 +64,7 @@ class Trainer:
     """A run in progress. Where it pauses has no effect on the result."""
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        self.data, self.settings = data, settings
+        self.data, self.settings = expect(data, Dataset, "lr.load"), expect(settings, Settings, "lr.Settings")
         self.resolved = resolve(data, settings)
         self.objective = objective_of(data)
         self.stop_reason: StopReason | None = None
@@ -117,8 +117,9 @@ class Trainer:
 
     def advance(self, until: int) -> None:
         """Train until that many updates have been made, or the run ends."""
-        while self.stop_reason is None and self.updates < until:
-            self.run_chunk(until)
+        pause_at = math.inf if until >= self.plan.last_update else int(until)
+        while self.stop_reason is None and self.updates < pause_at:
+            self.run_chunk(pause_at)
 
     def run_chunk(self, until: float = math.inf) -> None:
         """Train for a moment."""

@@ -139,7 +139,9 @@ class Database:
 
     def entries(self, limit: int = -1, **equal: str | bool) -> list[Entry]:
         """Newest first. Keywords pick by the fields of Entry."""
-        where = " AND ".join(["1", *(f"{name} = :{name}" for name in Entry._fields if name in equal)])
+        if not equal.keys() <= set(Entry._fields):
+            raise InputError(f"Entries can be picked by {', '.join(Entry._fields)}.")
+        where = " AND ".join(["1", *(f"{name} = :{name}" for name in equal)])
         with self._transaction() as connection:
             rows = connection.execute(
                 f"SELECT * FROM entries WHERE {where} ORDER BY number DESC LIMIT :limit",
@@ -175,7 +177,8 @@ class Database:
     def add_entry(self, entry: Entry, record: Record) -> None:
         with self._transaction(write=True) as connection:
             connection.execute(
-                "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET name = excluded.name WHERE excluded.name != ''",
                 (entry.number or None, *entry[1:]),
             )
             _put(connection, entry.id, "details", json.dumps(record.details).encode())

@@ -123,3 +123,10 @@ def test_condition_number(raw_exams, exams):
         best = lr.optimum(data)
         hessian = sm.Logit(data.y, reference.with_ones(data.X)).hessian(best.theta)
         assert best.condition_number == pytest.approx(np.linalg.cond(hessian), rel=1e-6)
+
+
+@pytest.mark.parametrize("scale", ["standard", "none"])
+def test_a_constant_feature_leaves_the_base_rate(scale):
+    data = lr.load(b"x,y\n5,0\n5,1\n5,1\n5,0\n5,1\n", scale=scale)
+    assert lr.optimum(data).cost == pytest.approx(-0.6 * math.log(0.6) - 0.4 * math.log(0.4))
+    assert lr.verdict(lr.train(data)).name == "converged"

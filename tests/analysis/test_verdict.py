@@ -164,3 +164,19 @@ def test_the_lessons_cover_the_tutorials_table(exams):
         ("none", 1, 2e-6, "iterations", 15000),
         ("none", 16, 0.001, "iterations", 15000),
     }
+
+
+@pytest.mark.parametrize(
+    ("scale", "batch_size", "rate", "name"),
+    [
+        ("standard", 1, 0.1, "noise_floor"),
+        ("standard", 16, 1, "noise_floor"),
+        ("standard", 1, 0.002, "stopped_early"),
+        ("none", 50, 0.002, "unstable"),
+        ("none", 1, 2e-6, "stopped_early"),
+    ],
+)
+def test_the_verdict_does_not_depend_on_the_seed(scale, batch_size, rate, name):
+    data = lr.load_sample("exams", scale=scale)
+    settings = lr.Settings(batch_size=batch_size, learning_rate=rate, stop="iterations", threshold=50_000)
+    assert {lr.verdict(lr.train(data, settings.but(seed=seed))).name for seed in range(30)} == {name}

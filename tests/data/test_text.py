@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from logreg_core.data import delimited, read
+from logreg_core.data.dataset import load
 from logreg_core.data.options import ReadOptions
 from logreg_core.data.read import read_table
 from logreg_core.errors import InputError
@@ -316,3 +317,58 @@ def test_text_files_load_without_pandas(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["y", "False"]
+
+
+def with_column(cells):
+    rows = "".join(
+        f'"{cell}",{score},{passed}\n' for cell, score, passed in zip(cells, SCORES, PASSED, strict=True)
+    )
+    return read_table(f"it,score,passed\n{rows}".encode())
+
+
+@pytest.mark.parametrize(
+    "spelling", ["2024-01-{}", "{}/01/2024", "1/{}/24", "{} Jan 2024", "{}-01-2024", "{}.01.2024"]
+)
+@pytest.mark.parametrize("different", [2, 15])
+def test_dates_that_repeat_are_still_dates(spelling, different):
+    days = [13 + row % different for row in range(30)]
+    column = with_column(map(spelling.format, days)).columns["it"]
+    assert column.kind == "date"
+    assert column.values.tolist() == [19_722 + day for day in days]
+
+
+@pytest.mark.parametrize(("word", "times"), [("1o", 2), ("refused", 5)])
+def test_stray_words_among_small_counts_are_missing_and_quoted(word, times):
+    table = with_column([word] * times + [row % 5 for row in range(30 - times)])
+    assert (table.columns["it"].kind, table.columns["it"].missing) == ("number", times)
+    assert word in " ".join(table.notes)
+
+
+@pytest.mark.parametrize("end", ["5+", "<1", "5 or more", "over 4"])
+def test_the_end_of_a_scale_makes_it_a_category(end):
+    assert end in with_column([end] * 3 + [row % 5 for row in range(27)]).columns["it"].levels
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "Größe,Maße,bestanden"),
+        ("cp1252", "Âge,Durée,réussi"),
+        ("cp1252", "año,puntuación,aprobado"),
+        ("cp1252", "Höhe,Länge,ok"),
+        ("cp1252", "pontuação,preço,aprovação"),
+        ("cp1251", "Балл,Цена,Сдал"),
+        ("gbk", "考试1,考试2,录取"),
+        ("gbk", "x,y,标签"),
+        ("cp932", "点数,料金,合格"),
+    ],
+)
+def test_a_short_header_over_many_figures_keeps_its_letters(encoding, names):
+    table = read_table(f"{names}\n{body(rows=[(*row[:2], 1) for row in ROWS])}".encode(encoding))
+    assert list(table.columns) == names.split(",")
+
+
+def test_figures_in_the_margin_are_not_a_feature():
+    lines = body("{},{},{},,,").splitlines()
+    lines[1], lines[2] = lines[1][:-1] + "mean,65.2", lines[2][:-1] + "sd,12.1"
+    assert load("\n".join(["score,fee,passed,,,", *lines]).encode()).terms == ("score", "fee")

@@ -104,6 +104,13 @@ def test_auto_lands_close_to_the_optimum(exams, optimizer, batch_size):
     assert run.cost - lr.optimum(exams).cost < 1e-4
 
 
+@pytest.mark.parametrize("sample", ["exams", "rings", "penguins", "valley"])
+def test_adam_on_auto_stays_converged(sample):
+    data = lr.load_sample(sample)
+    for count in (5000, 10_000, 20_000):
+        assert lr.verdict(lr.train(data, updates(count, optimizer="adam"))).name == "converged"
+
+
 def test_a_typed_rate_stays_constant(exams):
     assert lr.train(exams, updates(5, batch_size=1, learning_rate=0.1)).resolved.schedule == "constant"
 
@@ -142,6 +149,14 @@ def test_threads_change_nothing(monkeypatch, shape, settings):
         reference.assert_same_run(run, runs[0])
     path = reference.descend(data, runs[0].resolved.but(threshold=6))[0]
     np.testing.assert_allclose(runs[0].history.path[:7], path)
+
+
+def test_helpers_that_linger_between_chunks_change_nothing():
+    data, settings = reference.problem(40_000, 20), updates(1500, batch_size=8000)
+    trainer = lr.Trainer(data, settings)
+    for until in range(1, 1501):
+        trainer.advance(until)
+    reference.assert_same_run(trainer.result(), lr.train(data, settings))
 
 
 def test_large_stochastic_runs_are_exact_at_epoch_ends_and_estimated_between():
@@ -211,6 +226,7 @@ def test_thinning_keeps_spikes():
         ({"optimizer": "lion"}, "nesterov"),
         ({"stop": "iterations", "threshold": 1e-6}, "whole number"),
         ({"momentum": 1}, "below 1"),
+        ({"half_life": 10}, "needs a schedule"),
         ({"start": "1,2"}, "needs 3 numbers"),
         ({"start": "1e308,1e308,1e308"}, "starting point"),
     ],

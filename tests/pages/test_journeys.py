@@ -222,3 +222,43 @@ def test_ten_tabs_each_get_their_own_result(window, server, exams):
         expect(tab.locator(".lab-figures dd").first).to_have_text(
             f"{lr.train(exams, lr.Settings(learning_rate=rate)).cost:.6f}"
         )
+
+
+def cell(page, across, row):
+    """Where a cell of the first editable table is. The table is a canvas, so it has no elements to find."""
+    box = page.get_by_test_id("stDataFrame").first.bounding_box()
+    height = box["height"] / (1 + page.get_by_test_id("stDataFrame").first.locator("tbody tr").count())
+    return box["x"] + across * box["width"], box["y"] + (row + 1.5) * height
+
+
+def test_columns_are_renamed_and_unticked_and_a_refresh_keeps_them(page, tmp_path):
+    reference.frame(60, 3).assign(same=1).to_csv(tmp_path / "mine.csv", index=False)
+    visit(page, "Data", 1)
+    upload(page, tmp_path / "mine.csv", 1)
+    expect(page.get_by_test_id("stDataFrame").first.locator("tbody tr")).to_have_count(5)
+    page.mouse.click(*cell(page, 0.29, 1), delay=50)
+    page.wait_for_timeout(500)
+    page.mouse.dblclick(*cell(page, 0.1, 0), delay=50)
+    page.locator(".gdg-input").fill("height")
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(500)
+    press(page, "Apply changes", 1)
+    shows(page, 'Left out "same": constant')
+    visit(page, "Primer", 5)
+    page.reload()
+    visit(page, "Train", 2)
+    shows(page, "× height")
+    assert lr.Store().run(lr.Store().entries()[0].id).data.terms == ("height", "x2")
+    assert len(lr.Store().data_sets()) == 1
+
+
+def test_a_data_set_deleted_in_mid_run_stays_deleted(page, tmp_path):
+    reference.frame(60, 2).to_csv(tmp_path / "mine.csv", index=False)
+    upload(page, tmp_path / "mine.csv", 2)
+    start_long_run(page)
+    visit(page, "Data", 1)
+    page.reload()
+    page.get_by_role("button", name="Delete this data set").click()
+    press(page, "Delete for good", 1)
+    page.wait_for_timeout(500)
+    assert (lr.Store().data_sets(), lr.Store().entries()) == ({}, [])

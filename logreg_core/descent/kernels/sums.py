@@ -16,7 +16,7 @@ from logreg_core.descent.kernels.products import add_dots, add_mix, clear
 BLOCK = 128  # rows handled together: few enough to stay in the fastest cache
 SEGMENT_WORK, MOST_SEGMENTS = 20_000, 32  # the fewest values that are worth handing to another core
 LINE = 16  # numbers that different cores write are kept this far apart, on their own cache lines
-ROUND, HELP_WANTED, FIRST, COUNT = range(4)  # the first line of a team's board
+ROUND, HELP_WANTED, CORES_AT_WORK, FIRST, COUNT = range(5)  # the first line of a team's board
 # As arguments, plain literals would each make numba compile the function again.
 ZERO: Any = np.int64(0)
 WHOLE_TABLE: Any = np.int64(-1)
@@ -36,7 +36,7 @@ class Team(NamedTuple):
     order: Rows  # this epoch's order of the rows
     board: NDArray[np.int64]  # a line about the round, then for each segment the rounds claimed and finished
     sums: Floats  # one row for each segment
-    scratch: Floats  # two rows for each core
+    scratch: Floats  # the caller's own; each helper brings another
 
 
 @compiled(inline=True)
@@ -55,7 +55,7 @@ def sum_rows(
 ) -> None:
     """Sum rows `start` to `end` of the whole table, or of the batch that begins at `team.order[first]`."""
     intercept, weights, gradient = team.theta[0], team.theta[1:], clear(sums)[1:-1]
-    if first == WHOLE_TABLE and len(table.columns):
+    if first == WHOLE_TABLE and table.columns.shape[1]:
         for done in range(start, end, BLOCK):
             scores = clear(scratch[0][: min(BLOCK, end - done)])
             add_mix(table.columns, table.lines, done, weights, scores)
@@ -92,10 +92,10 @@ def segment_start(segment: int, segments: int, rows: int) -> int:
 
 
 @compiled(paste=True)
-def take_segments(table: Matrix, team: Team, core: int, turn: int) -> None:
+def take_segments(table: Matrix, team: Team, core: int, scratch: Floats, turn: int) -> None:
     """Sum every segment that no other core has claimed in this round, beginning with this core's share."""
     board, segments, backwards = team.board, turn % 64, turn // 64 % 2
-    share = segments // len(team.scratch)
+    share = segments // board[CORES_AT_WORK]
     for k in range(segments):
         # Every other round runs backwards, to begin with the rows that are still in the cache.
         segment = (core * share + (share - 1 - k if backwards and k < share else k)) % segments
@@ -104,31 +104,31 @@ def take_segments(table: Matrix, team: Team, core: int, turn: int) -> None:
             start = segment_start(segment, segments, board[COUNT])
             end = segment_start(segment + 1, segments, board[COUNT])
             sums = team.sums[segment][: len(team.theta) + 1]
-            sum_rows(table, team, board[FIRST], start, end, team.scratch[core], sums)
+            sum_rows(table, team, board[FIRST], start, end, scratch, sums)
             raise_to(board, place + 1, turn)
 
 
 @compiled()
-def help_out(table: Matrix, team: Team, core: int) -> None:
+def help_out(table: Matrix, team: Team, core: int, scratch: Floats) -> None:
     """What the other cores run: join each round, until sent home or left idle for a moment."""
     turn, idle = 0, 0
     while idle < 2_000_000 and peek(team.board, HELP_WANTED, 0):
         idle += 1
         if peek(team.board, ROUND, 0) > turn:
             turn, idle = peek(team.board, ROUND, 0), 0
-            take_segments(table, team, core, turn)
+            take_segments(table, team, core, scratch, turn)
 
 
 @compiled(paste=True)
 def sum_together(table: Matrix, team: Team, first: int, count: int, sums: Floats) -> None:
     board, segments = team.board, count_segments(count, table.X.shape[1])
     if segments == 1:
-        sum_rows(table, team, first, ZERO, count, team.scratch[0], sums)
+        sum_rows(table, team, first, ZERO, count, team.scratch, sums)
         return
     board[FIRST], board[COUNT] = first, count
     turn = (board[ROUND] // 64 + 1) * 64 + segments  # one number, so that a late helper cannot mix two rounds
     raise_to(board, ROUND, turn)
-    take_segments(table, team, ZERO, turn)
+    take_segments(table, team, ZERO, team.scratch, turn)
     clear(sums)
     for segment in range(segments):
         while peek(board, (segment + 1) * LINE + 1, 0) < turn:
