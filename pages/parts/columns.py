@@ -83,6 +83,7 @@ def editor(data_id: str, table: Table, data: Dataset | None) -> None:
         "Kind": st.column_config.SelectboxColumn(options=["number", "category"], required=True),
     }
     with st.form("columns", border=False):
+        st.markdown("**Columns.** Tick the features. Double-click a name or a kind to change it.")
         edited = st.data_editor(
             pd.DataFrame(_rows(table, data, chosen)),
             key=f"columns.{data_id}.{hash(chosen)}",
@@ -90,9 +91,7 @@ def editor(data_id: str, table: Table, data: Dataset | None) -> None:
             disabled=["Missing", "Remark", *([] if datasets.has_file(data_id) else ["Name"])],
             column_config=config,
         )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            submitted = st.form_submit_button("Apply changes")
-            st.caption("Tick the features. Double-click a name or a kind to change it.")
+        submitted = st.form_submit_button("Apply changes")
     if submitted:
         try:
             _apply(data_id, table, data, edited)
