@@ -4,7 +4,6 @@ import streamlit as st
 
 from logreg_core.analysis.slices import cost_surface
 from logreg_core.figures.boundary import boundary_figure, natural_axes
-from logreg_core.figures.curves import cost_figure
 from logreg_core.figures.ideas import loss_figure, sigmoid_figure
 from logreg_core.figures.style import Shown, colour_of
 from logreg_core.figures.surface import contour_figure
@@ -17,16 +16,16 @@ def page() -> None:
     pictures = [
         sigmoid_figure(),
         loss_figure(),
-        cost_figure(shown),
+        contour_figure(cost_surface([run], (1, 2)), shown, clickable=False),
         boundary_figure(shown, natural_axes(run.data)),
-        contour_figure(cost_surface([run], (1, 2)), shown),
     ]
-    sections = (frame.HERE / "primer.md").read_text(encoding="utf-8").split("\n---\n")
-    for place, (section, picture) in enumerate(zip(sections, pictures, strict=True)):
+    *illustrated, last = (frame.HERE / "primer.md").read_text(encoding="utf-8").split("\n---\n")
+    for place, (section, picture) in enumerate(zip(illustrated, pictures, strict=True)):
         words, chart = st.columns([3, 2], gap="large")
         words.markdown(section, anchors=False)
         with chart:
-            charts.draw(picture.update_layout(height=300), f"primer.{place}")
+            charts.draw(picture.update_layout(height=300), f"primer.{place}", still=True)
+    st.columns([3, 2], gap="large")[0].markdown(last, anchors=False)
 
 
 frame.run("Primer", page)

@@ -13,7 +13,7 @@ from logreg_core.descent.objective import Objective
 from logreg_core.descent.run import Run, by_term
 from logreg_core.memo import per_object
 
-DRAWN_ROWS = 1500
+DRAWN_ROWS = 1000
 SURFACE_ROWS = 4000
 SURFACE_POINTS = 55
 

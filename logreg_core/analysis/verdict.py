@@ -100,9 +100,7 @@ def _slowness(run: Run, best: Optimum) -> tuple[str, Remedy]:
     """Why a run that was heading the right way did not arrive, most telling cause first."""
     settings, rate = run.settings, run.resolved.learning_rate or 0.0
     if best.unbounded and run.gradient_norm < 1e-3:
-        return "Part of the data separates, so descent only creeps towards that limit.", remedies.add_penalty(
-            run
-        )
+        return "Part of the data separates, so descent only creeps towards it.", remedies.add_penalty(run)
     narrow = best.condition_number > NARROW_VALLEY
     valley = "a narrow valley" + (
         "" if best.unbounded else f" (condition number {best.condition_number:,.0f})"

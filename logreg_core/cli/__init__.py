@@ -1,6 +1,8 @@
 """The `logreg-lab` command. Nothing heavy is imported until the arguments are known."""
 
 import argparse
+import atexit
+import gc
 import io
 import re
 import sys
@@ -78,3 +80,12 @@ def main(words: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def command() -> int:
+    """`main`, in a process of its own. A short fit is mostly imports, so this trims what they waste."""
+    if "fit" in sys.argv[1:2]:
+        gc.disable()
+        atexit.register(gc.freeze)  # spares the last collection too
+        sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would import it, and never use it
+    return main()

@@ -12,8 +12,9 @@ from logreg_core.analysis.metrics import coefficient_table
 from logreg_core.analysis.verdict import stop_sentence, verdict
 from logreg_core.descent.run import Run
 from logreg_core.export.summary import equation, notes_of
-from logreg_core.figures.boundary import boundary_figure, caption, panels_figure, shared_view
+from logreg_core.figures.boundary import boundary_figure, caption
 from logreg_core.figures.curves import cost_figure, natural_view
+from logreg_core.figures.panels import panels_figure, shared_view
 from logreg_core.figures.style import CONFIG, Shown, dress
 
 PAGE = """<!doctype html>

@@ -92,7 +92,7 @@ def figure(traces: list[Trace], frames: Sequence[dict[str, Any]] = (), /, **layo
         "template": {"layout": {}},
         "height": 400,
         # Room enough for the usual labels, because Plotly draws everything twice if it has to make more.
-        "margin": {"l": 62, "r": 12, "t": 34, "b": 50},
+        "margin": {"l": 62, "r": 12, "t": 40, "b": 50},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
     }

@@ -69,8 +69,16 @@ def path_across(surface: Surface, shown: Shown, most: int = 600) -> Floats:
     return np.asarray(path if len(path) <= most else path[np.linspace(0, len(path) - 1, most).astype(int)])
 
 
+def _click_targets(surface: Surface) -> Trace:
+    """Contours report no clicks, so an invisible grid of points does."""
+    x, y = (grid[::2, ::2].ravel() for grid in np.meshgrid(surface.x, surface.y))
+    hover = "%{x:.4g}, %{y:.4g}: cost %{customdata:.5g}<extra></extra>"
+    costs = compact(surface.costs[::2, ::2].ravel())
+    return dots(x, y, {"opacity": 0, "size": 18}, customdata=costs, hovertemplate=hover, hoverinfo="all")
+
+
 def contour_figure(
-    surface: Surface, shown: Sequence[Shown], start: Sequence[float] | None = None
+    surface: Surface, shown: Sequence[Shown], start: Sequence[float] | None = None, clickable: bool = True
 ) -> go.Figure:
     traces = contour_traces(surface)
     for it, style in zip(shown, lines_for([it.colour for it in shown]), strict=True):
@@ -81,13 +89,8 @@ def contour_figure(
     if start is not None:
         x, y = np.array(start)[list(surface.pair), None]
         traces.append(dots(x, y, {"symbol": "x", "size": 12, "color": GREY}, "next start", hoverinfo="skip"))
-    # Contours report no clicks, so an invisible grid of points does.
-    x, y = (grid[::2, ::2].ravel() for grid in np.meshgrid(surface.x, surface.y))
-    hover = "%{x:.4g}, %{y:.4g}: cost %{customdata:.5g}<extra></extra>"
-    costs = compact(surface.costs[::2, ::2].ravel())
-    traces.append(
-        dots(x, y, {"opacity": 0, "size": 18}, customdata=costs, hovertemplate=hover, hoverinfo="all")
-    )
+    if clickable:
+        traces.append(_click_targets(surface))
     xaxis, yaxis = contour_axes(surface, shown[0].run.data)
     return figure(traces, xaxis=xaxis, yaxis=yaxis, height=520, hovermode="closest")
 

@@ -15,8 +15,8 @@ from logreg_core.figures.style import CONFIG
 KEPT: dict[str, Any] = {"persist_state": "session"}  # a widget with this keeps its value across pages
 
 
-def draw(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=f"chart.{key}", config=CONFIG)
+def draw(figure: go.Figure, key: str, still: bool = False) -> None:
+    st.plotly_chart(figure, key=f"chart.{key}", config=CONFIG | {"staticPlot": still})
 
 
 def clicked(figure: go.Figure, key: str) -> tuple[float, float] | None:

@@ -8,8 +8,9 @@ import streamlit as st
 from logreg_core.export.report import report_of
 from logreg_core.export.script import script, script_with_data
 from logreg_core.export.tables import history_frame, to_csv
-from logreg_core.figures.boundary import boundary_figure, caption, common_features, panels_figure, shared_view
+from logreg_core.figures.boundary import boundary_figure, caption
 from logreg_core.figures.curves import CurveView, cost_figure, natural_view
+from logreg_core.figures.panels import common_features, panels_figure, shared_view
 from logreg_core.figures.style import Shown
 from logreg_core.store.database import Entry
 from logreg_core.store.experiment import export_experiment

@@ -13,6 +13,7 @@ from logreg_core.descent.run import Run
 from logreg_core.descent.trainer import train
 from logreg_core.figures.style import Shown, colour_of
 from logreg_core.store.database import Entry
+from logreg_core.store.store import FIRST_UNSAVED_NUMBER
 from pages.parts import datasets
 from pages.parts.frame import store
 
@@ -38,13 +39,10 @@ def entry(run_id: str | None) -> Entry | None:
 
 
 def number(it: Entry) -> str:
-    return (
-        "Sample run"
-        if it.id == SAMPLE
-        else f"#{it.number}"
-        if it.number < 10**9
-        else f"Unsaved {it.number % 10**9 + 1}"
-    )
+    if it.id == SAMPLE:
+        return "Sample run"
+    unsaved = it.number - FIRST_UNSAVED_NUMBER
+    return f"#{it.number}" if unsaved < 0 else f"Unsaved {unsaved + 1}"
 
 
 def shown(entries: Sequence[Entry]) -> list[Shown]:
@@ -92,7 +90,7 @@ def _titles(options: dict[str, Entry]) -> dict[str, str]:
 
 
 def pick_one() -> Shown:
-    """A menu of runs. The choice follows the user from page to page, and is kept in the address."""
+    """A menu of runs. The choice follows the user from page to page."""
     chosen = current()
     titles = _titles(_options([chosen]))
     st.session_state["pick.run"] = chosen.id

@@ -6,7 +6,7 @@ import pytest
 import logreg_core as lr
 from logreg_core.analysis.slices import cost_surface, number_features
 from logreg_core.analysis.sweep import run_sweep
-from logreg_core.figures import boundary, curves, features, playback, quality, surface, sweeps
+from logreg_core.figures import boundary, curves, features, panels, playback, quality, surface, sweeps
 from logreg_core.figures.style import dress
 from tests import reference
 
@@ -37,7 +37,7 @@ def every_figure(run):
             )
     for axes in {(), tuple(numbers[:1]), tuple(numbers[:2])}:
         yield boundary.boundary_figure(shown, axes)
-        yield boundary.panels_figure(shown * 2, axes)
+        yield panels.panels_figure(shown * 2, axes)
         yield playback.playback_figure(shown[0], axes, ground)
     yield surface.contour_figure(ground, shown, run.theta)
     yield surface.surface_figure(ground, shown)
@@ -71,7 +71,7 @@ def test_twenty_long_runs_fit_in_a_megabyte():
     charts = [
         curves.cost_figure(shown, curves.CurveView(smoothing=0.5)),
         boundary.boundary_figure(shown, axes),
-        boundary.panels_figure(shown, axes),
+        panels.panels_figure(shown, axes),
     ]
     assert max(len(chart.to_json()) for chart in charts) < 1_000_000
     named = [trace for trace in charts[0].data if trace.name.startswith("seed")]

@@ -246,7 +246,7 @@ def test_columns_are_renamed_and_unticked_and_a_refresh_keeps_them(page, tmp_pat
     page.wait_for_timeout(500)
     press(page, "Apply changes", 1)
     shows(page, 'Left out "same": constant')
-    visit(page, "Primer", 5)
+    visit(page, "Primer", 4)
     page.reload()
     visit(page, "Train", 2)
     shows(page, "× height")

@@ -66,7 +66,7 @@ def test_the_home_page_runs_as_a_plain_script():
     app = AppTest.from_file(PROJECT / "app.py", default_timeout=120).run()
     assert "Converged" in words(app)
     assert len(app.get("plotly_chart")) == 2
-    assert len(opened("primer").get("plotly_chart")) == 5
+    assert len(opened("primer").get("plotly_chart")) == 4
 
 
 def test_a_link_with_nonsense_in_it_still_opens():
