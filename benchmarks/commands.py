@@ -55,7 +55,13 @@ def probe(set_up: str, work: str, *arguments: object) -> list[float]:
 
 def load() -> Iterator[Line]:
     path, readers = csv_file(1_000_000), ("lr.load", "pandas.read_csv")
-    turns = [[probe(reader, f"{reader}(sys.argv[1])", path) for reader in readers] for _ in range(3)]
+    turns = [
+        [
+            probe(f"{reader}(sys.argv[2])", f"{reader}(sys.argv[1])", path, sample_path("exams"))
+            for reader in readers
+        ]
+        for _ in range(3)
+    ]
     (ours, memory, _), (theirs, _, _) = np.median(turns, axis=0)
     yield Line("`lr.load`, 1,000,000 x 20 CSV", ours, "`pandas.read_csv`", theirs, at_most=2)
     yield Line("Its peak memory", memory, "the table as float64", 8 * 20e6 / 2**20, at_most=4, unit="MB")

@@ -57,7 +57,7 @@ def batch() -> Iterator[Line]:
     named = [(10_000, 10), (1_000_000, 20), (100_000, 200)]
     others = [(100, 30), (1_000, 5), (2_000, 500), (30_000, 50), (300_000, 2), (50_000, 500), (5_000_000, 8)]
     for rows, width in named + others:
-        data, updates = table(rows, width), int(np.clip(3e8 // (rows * (width + 8)), 20, 20_000))
+        data, updates = table(rows, width), int(np.clip(3e8 // (rows * (width + 8)), 60, 20_000))
         seconds = _batch_race(data, 0.5, updates)
         yield against_fastest(
             f"{updates:,} batch updates, {shape(data)}", seconds, 3 if (rows, width) in named else 2

@@ -30,7 +30,7 @@ class Line(NamedTuple):
         else:
             ratio = self.theirs / self.ours
             shown, target, met = (
-                f"{ratio:.1f}x faster",
+                f"{ratio:.3g}x faster",
                 f"{self.at_least or 0:g}x",
                 ratio >= (self.at_least or 0),
             )

@@ -5,20 +5,21 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain, islice
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 
-from logreg_core.data.arrays import TEXT, new_matrix, on_all_cores
+from logreg_core.data.arrays import TEXT, new_matrix
 from logreg_core.data.blocks import Block, Plan, make_plan, parse_quickly, parse_slowly
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.dates import looks_like_date
 from logreg_core.data.formats import SAVE_AS, refuse_other_text
 from logreg_core.data.labels import fold
 from logreg_core.data.layout import COMMENT, HEAD_ROWS, find_layout
-from logreg_core.data.limits import MAX_LINE_CHARACTERS, check_table
+from logreg_core.data.limits import MAX_CELLS, MAX_LINE_CHARACTERS, check_table
 from logreg_core.data.numerals import IS_MISSING, LOOKS_NUMERIC
 from logreg_core.data.options import ReadOptions
 from logreg_core.data.records import SEPARATORS, Record, find_separator, split
@@ -37,13 +38,15 @@ _NAME_IT = "Set the encoding (such as cp1252, gbk or utf-16), or save the file a
 
 
 def read_delimited(file: IO[bytes], options: ReadOptions, known: Collection[str]) -> Grid:
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
     encoding = options.encoding or _guess_encoding(file)
     try:
         text = io.TextIOWrapper(file, encoding)
     except (LookupError, ValueError):
         raise InputError(f"There is no encoding {quote(encoding)}. {_NAME_IT}") from None
     try:
-        grid = _read_text(text, options.but(encoding=encoding), known)
+        grid = _read_text(text, size, options.but(encoding=encoding), known)
     except UnicodeError:
         raise InputError(f"Part of the file is not valid {encoding} text. {_NAME_IT}") from None
     finally:
@@ -69,7 +72,7 @@ def _guess_encoding(file: IO[bytes]) -> str:
     return "utf-8" if guess["encoding"] == "ascii" else guess["encoding"]
 
 
-def _read_text(text: IO[str], options: ReadOptions, known: Collection[str]) -> Grid:
+def _read_text(text: IO[str], size: int, options: ReadOptions, known: Collection[str]) -> Grid:
     first_line = options.header_row or 1
     deque(islice(_lines(text), first_line - 1), maxlen=0)
     head = _head(text)
@@ -90,8 +93,9 @@ def _read_text(text: IO[str], options: ReadOptions, known: Collection[str]) -> G
     if layout.body:
         plan = make_plan(layout, separator, options.decimal)
         start = layout.body[0].line
-        blocks = _blocks("".join(head[start - first_line :]), text)
-        _assemble(grid, plan, _parsed(blocks, plan, start))
+        body = "".join(head[start - first_line :])
+        room = min(len(layout.body) * (2 * size // len(body) + 1), MAX_CELLS // layout.width)
+        _assemble(grid, plan, _parsed(_blocks(body, text), plan, start), room)
     return grid
 
 
@@ -147,14 +151,20 @@ def _parsed(blocks: Iterator[str], plan: Plan, line: int) -> Iterator[Block]:
                 yield block
 
 
-def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block]) -> None:
-    blocks: deque[Block] = deque()
+def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block], room: int) -> None:
+    """`room` is a generous guess at the number of rows. Memory that stays unused costs nothing."""
+    numbers = new_matrix(len(plan.numeric), room)
+    blocks: list[Block] = []
     misfits: list[Record] = []
     rows = last_line = 0
     for block in parsed:
-        blocks.append(block)
-        rows += len(block.lines)
+        first, rows = rows, rows + len(block.lines)
         check_table(rows, plan.width)
+        if rows > numbers.shape[1]:
+            so_far, numbers = numbers[:, :first], new_matrix(len(numbers), 2 * rows)
+            numbers[:, :first] = so_far
+        numbers[:, first:rows] = block.numbers
+        blocks.append(replace(block, numbers=np.empty(0)))  # the next block can use that memory
         last_line = block.last_data_line or last_line
         misfits += block.misfits
         for misfit in block.misfits or misfits[-1:]:
@@ -174,11 +184,7 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block]) -> None:
     grid.lines = np.concatenate([block.lines for block in blocks])
     texts = [[block.text.get(at) for block in blocks] for at in range(plan.width)]
     sizes = [len(block.lines) for block in blocks]
-    numbers = new_matrix(len(plan.numeric), rows)
-    pieces = np.split(numbers, np.cumsum(sizes[:-1], dtype=int), axis=1)
-    on_all_cores(np.copyto, pieces, [block.numbers for block in blocks])
-    blocks.clear()
-    by_position = dict(zip(plan.numeric, numbers, strict=True))
+    by_position = dict(zip(plan.numeric, numbers[:, :rows], strict=True))
     for at in range(plan.width):
         parts, texts[at] = texts[at], []
         if all(part is None for part in parts):

@@ -32,6 +32,14 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MOST_CORES - 1, thread_name_prefix="logreg-helper")
 
 
+def lined_up(rows: int, size: int, first: int = 0) -> Floats:
+    """Zeros, padded so that place `first` of every row begins a cache line: vector instructions run faster."""
+    width = (size + 2 * LINE) // 8 * 8
+    spare = np.zeros(rows * width + 8)
+    start = (-spare.ctypes.data // 8 - first) % 8
+    return spare[start : start + rows * width].reshape(rows, width)
+
+
 class Crew:
     """One caller and its helpers. The caller never waits for a helper that has not begun."""
 
@@ -42,8 +50,8 @@ class Crew:
             theta,
             np.empty(len(table.y) * shuffled, np.uint32),
             np.zeros((segments + 1) * LINE, np.int64),
-            np.empty((segments, len(theta) + LINE)),
-            np.empty((2, BLOCK)),
+            lined_up(segments, len(theta), 1),
+            lined_up(2, BLOCK),
         )
         self.team.board[CORES_AT_WORK] = self._cores = min(CORES, MOST_CORES, segments)
 
@@ -54,7 +62,7 @@ class Crew:
             self.team.board[HELP_WANTED] = 1
             for core in range(1, self._cores):
                 # A fresh scratch each time: the last helper may not have noticed that it was sent home.
-                _pool(os.getpid()).submit(help_out, self._table, self.team, core, np.empty((2, BLOCK)))
+                _pool(os.getpid()).submit(help_out, self._table, self.team, core, lined_up(2, BLOCK))
         _at_work.add(threading.get_ident())
         try:
             yield

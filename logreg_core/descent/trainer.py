@@ -12,7 +12,7 @@ import numpy as np
 from logreg_core.data.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.auto import last_update, resolve
-from logreg_core.descent.crew import Crew
+from logreg_core.descent.crew import Crew, lined_up
 from logreg_core.descent.history import KEPT_WHOLE, History, thinned
 from logreg_core.descent.kernels.loop import descend
 from logreg_core.descent.kernels.records import LAST_UPDATE, OVERFLOW, PAUSED, PLAN, STATE, Record
@@ -72,15 +72,17 @@ class Trainer:
         self.state = _record(STATE, judged_cost=math.nan)
 
         n, parameters, last = self.objective.n, self.objective.width + 1, int(self.plan.last_update)
-        self._vectors = np.zeros((4, parameters))
-        self.gradient, self.velocity, self.squares, self._measured_theta = self._vectors
-        self.theta = np.array(settings.start or np.zeros(parameters))
+        vectors = lined_up(6, parameters, 1)
+        self.theta, self.gradient, self.velocity, self.squares, self._measured_theta = vectors[
+            :5, :parameters
+        ]
+        self.theta[:], self._sums = settings.start or 0.0, vectors[5, : parameters + 1]
         if settings.start and not self._measure(self.theta):
             raise InputError(
                 "The starting point is so far out that its cost overflows; choose smaller numbers."
             )
         self._crew = Crew(self.objective.table, self.theta, shuffled=self.plan.batch_size < n)
-        self.order, self._sums = self._crew.team.order, np.empty(parameters + 1)
+        self.order = self._crew.team.order
         self._shares_batches = count_segments(self.plan.batch_size, parameters - 1) > 1
         self._log = np.empty((3, min(last, KEPT_WHOLE) + 2))
         self._thinned = False
@@ -125,7 +127,8 @@ class Trainer:
         """Train for a moment."""
         arguments = (
             self.objective.table, self._crew.team, self.plan, self.state,
-            self._vectors, self._sums, self._log, self._path,
+            self.gradient, self.velocity, self.squares, self._measured_theta, self._sums,
+            self._log, self._path,
         )  # fmt: skip
         if self.updates == 0:
             descend(*arguments, 0)  # compile or load the loop before the clock starts

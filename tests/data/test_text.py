@@ -372,3 +372,9 @@ def test_figures_in_the_margin_are_not_a_feature():
     lines = body("{},{},{},,,").splitlines()
     lines[1], lines[2] = lines[1][:-1] + "mean,65.2", lines[2][:-1] + "sd,12.1"
     assert load("\n".join(["score,fee,passed,,,", *lines]).encode()).terms == ("score", "fee")
+
+
+def test_rows_that_get_much_shorter_than_the_first_ones_all_arrive(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1000)
+    text = "x,y\n" + f"{'1.5':>200},0\n" * 300 + "".join(f"{row},1\n" for row in range(20_000))
+    assert read_table(text.encode()).columns["x"].values.tolist() == [1.5] * 300 + list(range(20_000))

@@ -22,7 +22,8 @@ from logreg_core.descent.kernels.update import update
 
 @compiled()
 def descend(
-    table: Matrix, team: Team, plan: Record, state: Record, vectors: Floats, sums: Floats,
+    table: Matrix, team: Team, plan: Record, state: Record,
+    gradient: Floats, velocity: Floats, squares: Floats, measured_theta: Floats, sums: Floats,
     log: Floats, path: Floats, pause_at: int,
 ) -> int:  # fmt: skip
     """Train until update `pause_at` or the end of the run. Call it again to go on.
@@ -30,7 +31,6 @@ def descend(
     Batch, stochastic and mini-batch descent are this one loop, with a batch size of n, 1 or k.
     """
     n, theta = len(table.y), team.theta
-    gradient, velocity, squares, measured_theta = vectors[0], vectors[1], vectors[2], vectors[3]
     while state.updates < pause_at:
         # 1. Measure the cost and gradient on all rows: between epochs, and wherever else it is cheap.
         between_epochs = state.position == 0
