@@ -24,7 +24,9 @@ def page() -> None:
         words, chart = st.columns([3, 2], gap="large")
         words.markdown(section, anchors=False)
         with chart:
-            charts.draw(picture.update_layout(height=300), f"primer.{place}", still=True)
+            charts.draw(
+                picture.update_layout(height=300, margin={"autoexpand": False}), f"primer.{place}", still=True
+            )
     st.columns([3, 2], gap="large")[0].markdown(last, anchors=False)
 
 

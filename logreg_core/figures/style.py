@@ -1,6 +1,7 @@
 """One look for every chart. Its colours suit colour-blind readers, on light and dark pages alike."""
 
 import html
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ OLIVE, VIOLET, BROWN, GREY = "#A8A11F", "#8E7CC3", "#9C6B4E", "#8A8F98"
 PALETTE = (GREEN, RED, PINK, SKY, OLIVE, VIOLET, BROWN)  # for runs; blue and orange are the classes'
 CLASS_COLOURS, CLASS_SYMBOLS = (ORANGE, BLUE), ("diamond", "circle")
 DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
+LEGEND_WIDTH = 105  # about as many letters as fit across half a page
 GUIDE_LINE = {"color": GREY, "dash": "dot", "width": 2}  # the optimum, and other things to measure against
 
 
@@ -88,11 +90,13 @@ def axis(title: str, log: bool = False, /, **more: Any) -> dict[str, Any]:
 
 def figure(traces: list[Trace], frames: Sequence[dict[str, Any]] = (), /, **layout: Any) -> go.Figure:
     """Plotly's own checks take longer than training does, so the tests run them instead."""
+    keys = [len(trace["name"]) + 10 for trace in traces if trace.get("showlegend")]
+    legend_rows = 1 if sum(keys) < LEGEND_WIDTH else math.ceil(len(keys) / max(1, LEGEND_WIDTH // max(keys)))
     base = {
         "template": {"layout": {}},
         "height": 400,
         # Room enough for the usual labels, because Plotly draws everything twice if it has to make more.
-        "margin": {"l": 62, "r": 12, "t": 40, "b": 50},
+        "margin": {"l": 62, "r": 12, "t": 20 + 21 * min(legend_rows, 6), "b": 50},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
     }
