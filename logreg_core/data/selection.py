@@ -70,9 +70,29 @@ def _converted(table: Table, name: str, options: DataOptions, notes: list[str]) 
         notes += remarks
     if column.problem:
         raise InputError(column.problem)
+    if column.kind == "number":
+        _refuse_placeholder(column)
     if column.kind == "date":
         notes.append(f"{quote(name)}: dates are used as the number of days since 1970.")
     return column
+
+
+def _refuse_placeholder(column: Column) -> None:
+    """Beside a value such as 1e20, which some programs write for "missing", the others lose all their digits."""
+    sample = np.sort(column.values[:: len(column.values) // 200 + 1])
+    sample = sample[~np.isnan(sample)]
+    if not len(sample):
+        return
+    low, high = float(sample[len(sample) // 4]), float(sample[len(sample) * 3 // 4])
+    extreme = max(float(np.fmin.reduce(column.values)), float(np.fmax.reduce(column.values)), key=abs)
+    usual = max(abs(low), abs(high))
+    if low < high and abs(extreme) > 1e9 * usual:
+        sizes = np.abs(column.values)
+        if not ((sizes > 1e4 * usual) & (sizes < abs(extreme) / 100)).any():  # else it is just a long tail
+            raise InputError(
+                f"Column {quote(column.name)} holds {extreme:g}, over a billion times its usual values. "
+                "Correct it, or empty the cell if it stands for a missing value."
+            )
 
 
 def _flaw(column: Column, rows: Indices | None) -> str:

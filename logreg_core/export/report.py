@@ -33,6 +33,7 @@ h3 {{ border-left: 6px solid; padding-left: .5em; margin-top: 1.8em }}
 .scrolls {{ overflow-x: auto }}
 table {{ border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .3em .7em; border-bottom: 1px solid #ddd; text-align: right }}
+td {{ white-space: nowrap }}
 th:first-child, td:first-child {{ text-align: left }}
 .quiet {{ color: #666; font-size: 13px }}
 </style>

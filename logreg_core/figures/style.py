@@ -79,7 +79,7 @@ def dots(x: Any, y: Any, marker: dict[str, Any], name: str = "", **more: Any) ->
 
 def axis(title: str, log: bool = False, /, **more: Any) -> dict[str, Any]:
     scale = (
-        {"type": "log", "exponentformat": "e", "minorloglabels": "complete"}
+        {"type": "log", "exponentformat": "e", "minorloglabels": "none"}
         if log
         else {"exponentformat": "e", "minexponent": 5}
     )

@@ -378,3 +378,10 @@ def test_rows_that_get_much_shorter_than_the_first_ones_all_arrive(monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1000)
     text = "x,y\n" + f"{'1.5':>200},0\n" * 300 + "".join(f"{row},1\n" for row in range(20_000))
     assert read_table(text.encode()).columns["x"].values.tolist() == [1.5] * 300 + list(range(20_000))
+
+
+@pytest.mark.parametrize("placeholder", ["1e20", "-3.4e38"])
+def test_a_placeholder_that_would_swamp_its_column_is_refused(placeholder):
+    with pytest.raises(InputError, match=r'"it" holds .* billion'):
+        load(with_column([placeholder, *FEES[1:]]))
+    assert "it" in load(with_column([10.0 ** -(row**1.5) for row in range(30)])).terms
