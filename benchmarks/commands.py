@@ -60,7 +60,7 @@ def load() -> Iterator[Line]:
             probe(f"{reader}(sys.argv[2])", f"{reader}(sys.argv[1])", path, sample_path("exams"))
             for reader in readers
         ]
-        for _ in range(3)
+        for _ in range(9)
     ]
     (ours, memory, _), (theirs, _, _) = np.median(turns, axis=0)
     yield Line("`lr.load`, 1,000,000 x 20 CSV", ours, "`pandas.read_csv`", theirs, at_most=2)
