@@ -3,7 +3,7 @@
 import mmap
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ Codes: TypeAlias = NDArray[np.int32]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Arrow: TypeAlias = Any  # an Arrow array; pyarrow has no type information
+Result = TypeVar("Result")
 
 TEXT = pa.large_string()
 
@@ -75,7 +76,7 @@ def new_matrix(rows: int, columns: int) -> Floats:
     return np.frombuffer(mmap.mmap(-1, 8 * rows * columns, access=mmap.ACCESS_COPY)).reshape(rows, columns)
 
 
-def on_all_cores(work: Callable[..., object], *arguments: Sequence[Any]) -> None:
-    """As `map`, for work that is spent inside NumPy. A single piece starts no thread."""
+def on_all_cores(work: Callable[[range], Result], spans: Sequence[range]) -> list[Result]:
+    """As `map`, for work that is spent inside NumPy. A single span starts no thread."""
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        list((pool.map if len(arguments[0]) > 1 else map)(work, *arguments))
+        return list(pool.map(work, spans) if len(spans) > 1 else map(work, spans))

@@ -40,7 +40,7 @@ class Plan:
 
 @dataclass
 class Block:
-    numbers: Floats  # numeric columns by rows
+    numbers: list[Floats]  # one array for each numeric column
     text: dict[int, Arrow]  # by column: the cells that are not among the numbers
     lines: Indices
     line_count: int
@@ -176,20 +176,16 @@ def parse_slowly(text: str, plan: Plan, first_line: int) -> Block:
     )
 
 
-def _sorted_out(columns: list[Arrow], plan: Plan) -> tuple[Floats, dict[int, Arrow]]:
+def _sorted_out(columns: list[Arrow], plan: Plan) -> tuple[list[Floats], dict[int, Arrow]]:
     """The plain numbers of the numeric columns, and the text that remains."""
-    numbers, text, mark = (
-        np.empty((len(plan.numeric), len(columns[0]))),
-        dict(enumerate(columns)),
-        plan.decimal,
-    )
-    for values, at in zip(numbers, plan.numeric, strict=True):
+    numbers, text, mark = [], dict(enumerate(columns)), MARKS[plan.decimal]
+    for at in plan.numeric:
         column = text.pop(at)
         if column.type == TEXT:
             column = pc.utf8_trim(column, PADDING)
-            is_plain = matches(column, plain(MARKS[mark]))
+            is_plain = matches(column, plain(mark))
             if not is_plain.all():
                 text[at] = only(column, ~is_plain)
-            column = pc.replace_substring(only(column, is_plain), MARKS[mark], ".")
-        values[:] = to_numpy(column, np.float64, np.nan)
+            column = pc.replace_substring(only(column, is_plain), mark, ".")
+        numbers.append(to_numpy(column, np.float64, np.nan))
     return numbers, text

@@ -163,8 +163,9 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block], room: int) -> Non
         if rows > numbers.shape[1]:
             so_far, numbers = numbers[:, :first], new_matrix(len(numbers), 2 * rows)
             numbers[:, :first] = so_far
-        numbers[:, first:rows] = block.numbers
-        blocks.append(replace(block, numbers=np.empty(0)))  # the next block can use that memory
+        if block.numbers:
+            np.stack(block.numbers, out=numbers[:, first:rows])
+        blocks.append(replace(block, numbers=[]))  # the next block can use that memory
         last_line = block.last_data_line or last_line
         misfits += block.misfits
         for misfit in block.misfits or misfits[-1:]:

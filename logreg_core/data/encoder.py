@@ -156,9 +156,12 @@ class Encoder:
                         self._refuse_overflow(block)
                     matrix[part] = block.T
 
-        step = max(_MIN_BLOCK_ROWS, _SPAN_CELLS // len(self.center))
-        on_all_cores(fill, [range(total)[first : first + step] for first in range(0, total, step)])
+        on_all_cores(fill, self._spans(total))
         return matrix
+
+    def _spans(self, total: int) -> list[range]:
+        step = max(_MIN_BLOCK_ROWS, _SPAN_CELLS // len(self.center))
+        return [range(total)[first : first + step] for first in range(0, total, step)]
 
     def _row_count(self, values: Mapping[str, NDArray[Any]], rows: Indices | None) -> int:
         return len(values[self.features[0].name] if rows is None else rows)
@@ -186,22 +189,27 @@ class Encoder:
 
         Values are measured from the first row, which keeps timestamps accurate and constants exactly 0.
         """
-        origin, mean, squares = np.zeros((3, len(self.center)))
-        seen = 0
+        total = self._row_count(values, rows)
+
+        def measure(span: range) -> list[Floats]:
+            found = []
+            with np.errstate(all="ignore"):
+                for _, block in self._blocks(values, rows, span):
+                    block -= origin
+                    mean = block.mean(axis=1)
+                    block -= mean[:, None]
+                    size = np.full_like(mean, block.shape[1])
+                    found.append(np.array([size, mean, np.einsum("ij,ij->i", block, block)]))
+            return found
+
         with np.errstate(all="ignore"):
-            for part, block in self._blocks(values, rows, range(self._row_count(values, rows))):
-                if not seen:
-                    origin = block[:, 0].copy()
-                block -= origin[:, None]
-                block_mean = block.mean(axis=1)
-                block -= block_mean[:, None]
-                shift, share = block_mean - mean, block.shape[1] / part.stop
-                squares += np.einsum("ij,ij->i", block, block) + shift * (seen * share) * shift
-                mean += shift * share
-                seen = part.stop
-            if not np.isfinite(squares).all():
-                self._refuse_overflow(squares[:, None])
-        return origin + mean, np.where(squares / seen > 0, np.sqrt(squares / seen), 1.0)
+            origin = next(self._blocks(values, rows, range(1)))[1]
+            sizes, means, squares = np.concatenate(on_all_cores(measure, self._spans(total))).swapaxes(0, 1)
+            mean = (sizes / total * means).sum(axis=0)
+            variance = (squares + sizes * (means - mean) ** 2).sum(axis=0) / total
+        if not np.isfinite(variance).all():
+            self._refuse_overflow(variance[:, None])
+        return origin[:, 0] + mean, np.where(variance > 0, np.sqrt(variance), 1.0)
 
     def _refuse_overflow(self, block: Floats) -> None:
         term = self.terms[int(np.isfinite(block).all(axis=1).argmin())]
