@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from logreg_core.locations import ROOT
-from pages.parts.startup import warm_up
+from pages.parts.startup import lifespan
 
 PAGES = ("train", "compare", "inspect", "model", "data", "sweep", "lessons", "primer", "history")
 
@@ -22,4 +22,4 @@ if __name__ == "__main__":  # run as a plain script, as Streamlit's AppTest does
 else:
     # Streamlit checks the Host name of its WebSocket only; this covers every other request.
     local_only = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1"])
-    app = st.App(main, lifespan=warm_up, middleware=[local_only])
+    app = st.App(main, lifespan=lifespan, middleware=[local_only])

@@ -26,7 +26,8 @@ def paste() -> None:
 def erase(data_id: str) -> None:
     known = frame.store().data_sets()
     if data_id in known:
-        jobs.end_all_on([it.id for it in known.values() if it.file_id == known[data_id].file_id])
+        # First, or a run that ends later would save the data set again.
+        jobs.end_all([it.id for it in known.values() if it.file_id == known[data_id].file_id])
         frame.store().delete_data_set(data_id)
     loading.switch_to(datasets.sample_id("exams"))
 

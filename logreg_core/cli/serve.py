@@ -1,6 +1,9 @@
 """`logreg-lab`: start the dashboard."""
 
 import tomllib
+from contextlib import suppress
+
+import click
 
 from logreg_core.errors import InputError
 from logreg_core.locations import ROOT
@@ -15,5 +18,6 @@ def serve(port: int | None, open_browser: bool) -> int:
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     flags = [f"--server.address={config['server']['address']}", "--browser.gatherUsageStats=false"]
     flags += [f"--server.headless={not open_browser}", *([f"--server.port={port}"] if port else [])]
-    streamlit(["run", str(ROOT / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
+    with suppress(click.Abort):  # Ctrl+C is how the lab is closed
+        streamlit(["run", str(ROOT / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
     return 0

@@ -75,9 +75,9 @@ def stop(slot: str) -> None:
         job.stopped.set()
 
 
-def end_all_on(data_ids: Collection[str]) -> None:
-    """Stop every tab's work on these data sets and wait for it, so that none saves them again."""
-    for job in [job for job in list(_jobs.values()) if job.data_id in data_ids]:
+def end_all(data_ids: Collection[str] | None = None) -> None:
+    """Stop every tab's work, or its work on these data sets, and wait until it has saved what it had."""
+    for job in [job for job in list(_jobs.values()) if data_ids is None or job.data_id in data_ids]:
         job.stopped.set()
         job.done.wait()
 

@@ -1,9 +1,11 @@
-"""Get the trainer ready while the browser is still opening."""
+"""Get the trainer ready while the browser is still opening, and end all work when the lab closes."""
 
 import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+
+import streamlit as st
 
 ready = threading.Event()
 _begun = threading.Lock()
@@ -25,6 +27,10 @@ def begin() -> None:
 
 
 @asynccontextmanager
-async def warm_up(app: object) -> AsyncIterator[None]:
+async def lifespan(app: object) -> AsyncIterator[None]:
     begin()
+    print(f"Logreg Lab is at http://127.0.0.1:{st.get_option('server.port')} (Ctrl+C closes it)", flush=True)
     yield
+    from pages.parts import jobs
+
+    jobs.end_all()

@@ -1,4 +1,5 @@
 import http.client
+import signal
 import subprocess
 import sys
 import zipfile
@@ -26,7 +27,7 @@ def assert_local_only(server):
         200,
         400,
     ]
-    assert "statistics" not in server.log.read_text()
+    assert server.log.read_text().splitlines() == [f"Logreg Lab is at {server.url} (Ctrl+C closes it)"]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,15 @@ def assert_local_only(server):
 def test_the_server_is_local_only(tmp_path, command):
     with serving(tmp_path, command) as server:
         assert_local_only(server)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_closes_the_lab_quietly(tmp_path):
+    with serving(tmp_path) as server:
+        status(server, "localhost")
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 0
+    assert "Traceback" not in server.log.read_text()
 
 
 def test_the_wheel_is_one_package_with_the_whole_dashboard(tmp_path):

@@ -1,5 +1,7 @@
 """The dashboard, used in real Chromium."""
 
+import signal
+import sys
 import time
 
 import pandas as pd
@@ -207,6 +209,14 @@ def test_closing_the_tab_ends_its_run(page):
     deadline = time.monotonic() + 60
     while not lr.Store().entries() and time.monotonic() < deadline:
         time.sleep(0.2)
+    assert lr.Store().run(lr.Store().entries()[0].id).stop_reason == "cancelled"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_closing_the_lab_keeps_the_run_so_far(page, server):
+    start_long_run(page)
+    server.process.send_signal(signal.SIGINT)
+    server.process.wait(60)
     assert lr.Store().run(lr.Store().entries()[0].id).stop_reason == "cancelled"
 
 
