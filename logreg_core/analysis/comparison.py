@@ -54,10 +54,8 @@ def value_label(name: str, value: str) -> str:
 @per_object
 def shown_settings(run: Run) -> dict[str, str]:
     """Every setting that had an effect on the run, as a person would type it."""
-    options = run.data.options
-    values = run.settings.but(threshold=run.settings.limit).in_use() | options.to_dict()
-    for unused in ("exclude", "numeric", *(() if options.holdout else ("split_seed",))):
-        del values[unused]
+    values = run.settings.in_force() | run.data.options.in_use()
+    del values["exclude"], values["numeric"]  # they follow from the features and the categories
     return {"data": run.data.table.name} | {
         name: DECLARED[name].show(value) for name, value in values.items()
     }
@@ -156,6 +154,7 @@ def updates_to_reach(run: Run, gap: float) -> float:
 def outcome(run: Run, within: float) -> dict[str, Any]:
     """The figures of one run that comparisons and sweeps show."""
     judged, reached = verdict(run), updates_to_reach(run, within)
+    epochs = math.nan if math.isnan(reached) else float(run.rows_visited(reached)) / len(run.data.y)
     figures = {"cost": run.cost, "gap": judged.gap, "accuracy": run.accuracy}
     if len(run.data.y_holdout):
         held = evaluate(run)
@@ -166,9 +165,7 @@ def outcome(run: Run, within: float) -> dict[str, Any]:
         "rows_visited": int(run.rows_visited(run.iterations)),
         "seconds": run.seconds,
         "updates_to_gap": reached,
-        "epochs_to_gap": float(run.rows_visited(reached)) / len(run.data.y)
-        if reached == reached
-        else math.nan,
+        "epochs_to_gap": epochs,
         "stop_reason": run.stop_reason,
     }
 

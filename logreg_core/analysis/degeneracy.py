@@ -38,8 +38,7 @@ def solve(objective: Objective, l2: float, rounding: float) -> Solved:
 
 def _well_conditioned(objective: Objective) -> bool:
     """If a sample of the rows tells the columns apart, then all rows do."""
-    stride = objective.n // max(2000, 10 * objective.width)
-    for rows in [objective.every(stride | 1), objective] if stride > 1 else [objective]:
+    for rows in dict.fromkeys([objective.sample(), objective]):
         with np.errstate(over="ignore", invalid="ignore"):
             curvature = rows.hessian(np.zeros(objective.width + 1))
         if np.isfinite(curvature).all() and unit_eigen(curvature)[0][0] > 1e-6:

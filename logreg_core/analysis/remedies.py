@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from logreg_core.data.dataset import Dataset, prepare
+from logreg_core.data.dataset import Dataset
 from logreg_core.descent.auto import resolve
 from logreg_core.descent.run import Run
 from logreg_core.descent.settings import MOST_ROWS, MOST_UPDATES, Settings
@@ -20,12 +20,7 @@ class Remedy:
 
     def data_for(self, run: Run) -> Dataset:
         """The run's data, scaled as the remedy needs it."""
-        options = run.data.options
-        return (
-            run.data
-            if options.scale == self.scale
-            else prepare(run.data.table, options.but(scale=self.scale))
-        )
+        return run.data.but(scale=self.scale)
 
 
 def _remedy(run: Run, label: str, scale: str | None = None, /, **changes: Any) -> Remedy:
@@ -59,10 +54,9 @@ def add_penalty(run: Run) -> Remedy:
 
 
 def lower_rate(run: Run) -> Remedy:
-    rate = run.resolved.learning_rate or 0.0
-    if usual_rate(run) <= rate / 1.5:
+    if usual_rate(run) <= run.rate / 1.5:
         return _remedy(run, "Lower the rate", **_AUTOMATIC_RATE)
-    return _remedy(run, "Lower the rate", learning_rate=float(f"{rate / 10:.2g}"))
+    return _remedy(run, "Lower the rate", learning_rate=float(f"{run.rate / 10:.2g}"))
 
 
 def automatic_rate(run: Run) -> Remedy:

@@ -57,7 +57,7 @@ def work_out(run: Run, number: int) -> Step:
     probabilities = sigmoid(scores)
     return Step(
         number=number,
-        epoch=math.ceil(number / math.ceil(objective.n / run.batch_size)),
+        epoch=math.ceil(number / run.settings.updates_per_epoch(objective.n)),
         rows=rows,
         scores=scores,
         probabilities=probabilities,

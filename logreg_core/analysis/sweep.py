@@ -15,7 +15,7 @@ from logreg_core.analysis.comparison import DECLARED, outcome, phrase
 from logreg_core.analysis.metrics import holdout_curve
 from logreg_core.analysis.optimum import optimum
 from logreg_core.data.arrays import Floats
-from logreg_core.data.dataset import Dataset, prepare
+from logreg_core.data.dataset import Dataset
 from logreg_core.descent.kernels.machine import CORES
 from logreg_core.descent.settings import Settings
 from logreg_core.descent.trainer import Signal, train
@@ -85,14 +85,6 @@ def _plain(name: str, value: Any) -> Any:
     return DECLARED[name].none_word if value is None else value
 
 
-def _data_for(data: Dataset, degree: int | None) -> Dataset:
-    return (
-        data
-        if degree in (None, data.options.degree)
-        else prepare(data.table, data.options.but(degree=degree))
-    )
-
-
 def _settings_for(settings: Settings, choice: Mapping[str, Any]) -> Settings:
     return settings.but(**{name: value for name, value in choice.items() if name != "degree"})
 
@@ -156,11 +148,11 @@ def run_sweep(
         )
     on_holdout = any(name in CHANGES_THE_MODEL for name in grid)
     if on_holdout and not data.options.holdout:
-        data = prepare(data.table, data.options.but(holdout=DEFAULT_HOLDOUT))
+        data = data.but(holdout=DEFAULT_HOLDOUT)
     if epochs and settings.stop != "iterations":
         settings = settings.but(budget=epochs * len(data.y))
     choices = [dict(zip([*grid, "seed"], it, strict=True)) for it in itertools.product(*grid.values(), seeds)]
-    datasets = {degree: _data_for(data, degree) for degree in grid.get("degree", [None])}
+    datasets = {None: data} | {degree: data.but(degree=degree) for degree in grid.get("degree", [])}
     # A full batch is never shuffled, so all its seeds are one run.
     problems = [(datasets[it.get("degree")], _settings_for(settings, it)) for it in choices]
     problems = [(table, it if it.batch_size or not it.seed else it.but(seed=0)) for table, it in problems]
@@ -191,8 +183,8 @@ def sweep(
     """Train every combination of the values in `vary`, and return a row for each run.
 
     `seeds` is a count or a list. `within` is the gap for the "work to reach it" columns. `epochs` sets the
-    budget of runs that stop on cost or gradient. `executor` is any
-    `concurrent.futures` executor; the default has a thread for each core. `progress(done, total)` and
-    `cancel` work as for `train`. Varying `l2` or `degree` holds out a quarter of the rows if none are.
+    budget of runs that stop on cost or gradient. `executor` is any `concurrent.futures` executor; the
+    default has a thread for each core. `progress(done, total)` and `cancel` work as for `train`.
+    Varying `l2` or `degree` holds out a quarter of the rows if none are.
     """
     return run_sweep(data, vary, settings, **options).frame

@@ -12,7 +12,7 @@ from logreg_core.analysis.comparison import outcome
 from logreg_core.analysis.optimum import optimum
 from logreg_core.analysis.slices import number_features
 from logreg_core.analysis.verdict import verdict
-from logreg_core.data.dataset import Dataset, prepare
+from logreg_core.data.dataset import Dataset
 from logreg_core.descent.auto import smoothness
 from logreg_core.descent.run import Run
 from logreg_core.descent.settings import Settings
@@ -36,15 +36,12 @@ class Trial:
         numbers, degree = len(number_features(data)), self.degree
         while degree > 2 and math.comb(numbers + degree, degree) > MOST_TERMS:
             degree -= 1
-        options = data.options.but(scale=self.scale, degree=degree, holdout=self.holdout)
-        data, settings = (
-            data if options == data.options else prepare(data.table, options),
-            Settings(**self.settings),
-        )
+        data = data.but(scale=self.scale, degree=degree, holdout=self.holdout)
+        settings = Settings(**self.settings)
         if self.rate_times_l:
             settings = settings.but(learning_rate=float(f"{self.rate_times_l / smoothness(data, 0.0):.3g}"))
         if self.epochs:
-            batches = math.ceil(len(data.y) / (settings.batch_size or len(data.y)))
+            batches = settings.updates_per_epoch(len(data.y))
             settings = settings.but(stop="iterations", threshold=self.epochs * batches)
         return data, settings
 
@@ -85,7 +82,7 @@ def _figures(run: Run) -> SimpleNamespace:
         **outcome(run, 1e-3),
         best=best.cost,
         condition=best.condition_number,
-        rate=run.resolved.learning_rate,
+        rate=run.rate,
         limit=2 / smoothness(run.data, run.settings.l2),
         gradient=run.gradient_norm,
         size=math.hypot(*run.theta[1:]),

@@ -57,14 +57,14 @@ def verdict(run: Run) -> Verdict:
     late = trend(run, best.cost)
     if symptom := _instability(run, late):
         # Where even a modest rate is thrown about, a lower one would only crawl.
-        modest = (run.resolved.learning_rate or 0.0) < 1.5 * remedies.usual_rate(run)
+        modest = run.rate < 1.5 * remedies.usual_rate(run)
         cure = remedies.standardise if modest and _needs_scaling(run, best) else remedies.lower_rate
         return Verdict("unstable", gap, f"{symptom} {_too_large(run)}", cure(run))
     distance = f"The cost is {gap:.3g} above the optimum, {best.cost:.4f}"
     if late.levelled:
         why = (
             f"{distance}, and only jitters between {late.range}. At a rate of "
-            f"{run.resolved.learning_rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain."
+            f"{run.rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain."
         )
         cure = remedies.standardise if _needs_scaling(run, best) else remedies.add_decay
         return Verdict("noise_floor", gap, why, cure(run))
@@ -88,7 +88,7 @@ def _instability(run: Run, late: Trend) -> str | None:
 
 
 def _too_large(run: Run) -> str:
-    rate, limit = run.resolved.learning_rate or 0.0, 2 / smoothness(run.data, run.settings.l2)
+    rate, limit = run.rate, 2 / smoothness(run.data, run.settings.l2)
     if run.settings.optimizer == "gd" and rate > limit:
         return f"The rate {rate:.3g} is {rate / limit:,.3g} times the safe limit 2/L = {limit:.3g}."
     if run.stochastic:
@@ -98,7 +98,7 @@ def _too_large(run: Run) -> str:
 
 def _slowness(run: Run, best: Optimum) -> tuple[str, Remedy]:
     """Why a run that was heading the right way did not arrive, most telling cause first."""
-    settings, rate = run.settings, run.resolved.learning_rate or 0.0
+    settings, rate = run.settings, run.rate
     if best.unbounded and run.gradient_norm < 1e-3:
         return "Part of the data separates, so descent only creeps towards it.", remedies.add_penalty(run)
     narrow = best.condition_number > NARROW_VALLEY

@@ -45,6 +45,11 @@ class Dataset:
         for array in (self.X, self.y, self.X_holdout, self.y_holdout, self.training_rows, self.holdout_rows):
             array.flags.writeable = False
 
+    def but(self, **changes: Any) -> "Dataset":
+        """The same table, prepared again if these options differ."""
+        options = self.options.but(**changes)
+        return self if options == self.options else prepare(self.table, options)
+
 
 def load(source: "Source | Table", **options: Any) -> Dataset:
     """Read and prepare a table. The keywords are the fields of ReadOptions and DataOptions."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from logreg_core.errors import printable
+
 _LONGEST_QUOTE = 60
 
 
@@ -10,7 +12,7 @@ def quote(text: object) -> str:
     shown = str(text)
     if len(shown) > _LONGEST_QUOTE:
         shown = shown[: _LONGEST_QUOTE - 3] + "..."
-    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown) + '"'
+    return f'"{printable(shown)}"'
 
 
 def listing(items: Sequence[object], limit: int = 12) -> str:

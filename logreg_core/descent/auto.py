@@ -33,7 +33,7 @@ def smoothness(data: Dataset, l2: float) -> float:
 def flattest_curvature(data: Dataset, l2: float) -> float:
     """Roughly the least curvature near the optimum, from a quick fit of a sample. It sets the pace of decay."""
     n, width = data.X.shape
-    sample = objective_of(data).every(max(1, n // max(2000, 10 * width)) | 1)
+    sample = objective_of(data).sample()
     # A trace of penalty keeps the fit finite on a sample that happens to be separable.
     ridge = ridge_matrix(width, l2 / n) + 1e-5 * np.diag(np.diag(start_curvature(data)) + 1e-30)
     values, vectors = np.linalg.eigh(start_curvature(data))
@@ -46,11 +46,12 @@ def last_update(settings: Settings, n: int) -> int:
     """The update at which the run ends if no rule has fired."""
     if settings.stop == "iterations":
         return int(settings.limit)
-    batch = min(settings.batch_size or n, n)
     if settings.stop == "cost" and settings.check == "update":
         return math.ceil(settings.budget / n)  # J after every update reads every row every time
     epochs, rest = divmod(settings.budget, n)
-    return min(epochs * math.ceil(n / batch) + math.ceil(rest / batch), MOST_UPDATES)
+    return min(
+        epochs * settings.updates_per_epoch(n) + math.ceil(rest / settings.batch_rows(n)), MOST_UPDATES
+    )
 
 
 def resolve(data: Dataset, settings: Settings) -> Settings:
@@ -61,7 +62,7 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
             f"The starting point needs {parameters} numbers (the intercept, then one for each term), "
             f"not {len(settings.start)}."
         )
-    batch = min(settings.batch_size or n, n)
+    batch = settings.batch_rows(n)
     rate = settings.learning_rate or _rate(data, settings, batch)
     schedule, half_life = settings.schedule, settings.half_life
     if schedule is None:
@@ -115,9 +116,8 @@ def _half_life(data: Dataset, settings: Settings, batch: int, rate: float, sched
     needed = 3 * _settling_time(data, settings, batch, rate)
     if schedule == "exponential" and batch < len(data.y):
         needed *= 30  # the rate must still be of use when the noise has gone
-    least = (
-        20 / (1 - settings.momentum) if settings.optimizer == "adam" else 10.0
-    )  # its momentum must settle too
+    # Adam's momentum must have time to settle too.
+    least = 20 / (1 - settings.momentum) if settings.optimizer == "adam" else 10.0
     return max(1.0, min(max(needed, least), horizon / (10 if schedule == "exponential" else 20)))
 
 

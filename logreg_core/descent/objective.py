@@ -88,6 +88,11 @@ class Objective:
     def every(self, stride: int) -> "Objective":
         return Objective(self.X[::stride], self.y[::stride])
 
+    def sample(self) -> "Objective":
+        """A few thousand rows, enough to see the curvature; itself, if it is not much larger."""
+        stride = self.n // max(2000, 10 * self.width)
+        return self.every(stride | 1) if stride > 1 else self
+
 
 @per_object
 def objective_of(data: Dataset) -> Objective:

@@ -1,6 +1,5 @@
 """The result of training."""
 
-import math
 import time
 import uuid
 from dataclasses import dataclass, field
@@ -84,8 +83,12 @@ class Run:
 
     @property
     def batch_size(self) -> int:
-        n = len(self.data.y)
-        return min(self.settings.batch_size or n, n)
+        return self.settings.batch_rows(len(self.data.y))
+
+    @property
+    def rate(self) -> float:
+        """The learning rate of the first update, typed or automatic."""
+        return self.resolved.learning_rate or 0.0
 
     @property
     def stochastic(self) -> bool:
@@ -94,7 +97,7 @@ class Run:
     def rows_visited(self, updates: Any) -> Any:
         """After a number of updates, or an array of them. An epoch's last batch may be short."""
         n = len(self.data.y)
-        epochs, rest = np.divmod(updates, math.ceil(n / self.batch_size))
+        epochs, rest = np.divmod(updates, self.settings.updates_per_epoch(n))
         return epochs * n + rest * self.batch_size
 
     def predict_proba(self, rows: Any) -> Floats:

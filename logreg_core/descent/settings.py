@@ -1,7 +1,8 @@
 """Everything that a user can choose about a run, each declared once."""
 
+import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logreg_core.errors import InputError
 from logreg_core.options import Declared, option
@@ -131,3 +132,14 @@ class Settings(Declared):
     def limit(self) -> float:
         """The threshold in force."""
         return DEFAULT_THRESHOLDS[self.stop] if self.threshold is None else self.threshold
+
+    def in_force(self) -> dict[str, Any]:
+        """The settings that have an effect, with the threshold spelt out."""
+        return self.in_use() | {"threshold": self.limit}
+
+    def batch_rows(self, n: int) -> int:
+        """The rows in a whole batch, on a table of `n`."""
+        return min(self.batch_size or n, n)
+
+    def updates_per_epoch(self, n: int) -> int:
+        return math.ceil(n / self.batch_rows(n))

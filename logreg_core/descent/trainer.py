@@ -91,7 +91,7 @@ class Trainer:
 
     def _plan(self) -> Record:
         chosen, n = self.resolved, self.objective.n
-        batch, last = min(chosen.batch_size or n, n), last_update(chosen, n)
+        batch, last = chosen.batch_rows(n), last_update(chosen, n)
         textbook = batch < n and chosen.stop != "iterations" and chosen.check == "update"
         always_exact = batch == n or (textbook and chosen.stop == "cost")
         small = n * (self.objective.width + 1) <= SMALL_TABLE

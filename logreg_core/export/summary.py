@@ -98,7 +98,7 @@ def readable(run: Run) -> str:
     data, best, judged = run.data, optimum(run.data, run.settings.l2), verdict(run)
     lines = [
         f'{data.table.name}: {len(data.y):,} training rows, predicting "{data.target}" = "{data.positive}"',
-        f"Trained with {describe(run)} (rate {run.resolved.learning_rate:.4g}) in {run.seconds:.3g} s.",
+        f"Trained with {describe(run)} (rate {run.rate:.4g}) in {run.seconds:.3g} s.",
         stop_sentence(run),
         "",
         f"{judged.title}. {judged.explanation}",

@@ -14,7 +14,7 @@ from logreg_core.descent.settings import DEFAULT_THRESHOLDS, OPTIMIZERS, SCHEDUL
 from logreg_core.errors import InputError
 from logreg_core.options import Option
 from pages.parts import text
-from pages.parts.datasets import SHAPE
+from pages.parts.datasets import SHAPE, shape_of
 
 DECLARED = Settings.options() | {name: DataOptions.options()[name] for name in SHAPE}
 FOLDED = {
@@ -70,8 +70,7 @@ def settings() -> Settings:
 
 
 def shape() -> dict[str, Any]:
-    checked = DataOptions.pick(_in_use())
-    return {name: getattr(checked, name) for name in SHAPE}
+    return shape_of(DataOptions.pick(_in_use()))
 
 
 def link() -> dict[str, str]:

@@ -42,7 +42,7 @@ def _figures(run: Run) -> None:
     if len(run.data.y_holdout):
         values["Holdout accuracy"] = text.percent(evaluate(run).confusion().accuracy)
     schedule = "" if run.resolved.schedule == "constant" else f", {run.resolved.schedule}"
-    values |= {"Updates": f"{run.iterations:,}", f"Rate{schedule}": f"{run.resolved.learning_rate:.3g}"}
+    values |= {"Updates": f"{run.iterations:,}", f"Rate{schedule}": f"{run.rate:.3g}"}
     text.figures(values | {"Time": text.duration(run.seconds)})
 
 

@@ -94,11 +94,8 @@ def matches_controls(run: Run) -> bool:
         asked, shape = controls.settings(), controls.shape()
     except InputError:
         return False
-    same_settings = (
-        asked.but(threshold=asked.limit).in_use() == run.settings.but(threshold=run.settings.limit).in_use()
-    )
     return (
-        same_settings
+        asked.in_force() == run.settings.in_force()
         and run.data.options.but(**shape).in_use() == run.data.options.in_use()
         and same_columns(run)
     )
