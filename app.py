@@ -4,10 +4,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.live import route
-from pages.parts import downloads
-from pages.parts.guard import LocalOnly
-from pages.parts.routes import PAGES, script_of
-from pages.parts.startup import lifespan
+from pages.parts.server import downloads
+from pages.parts.server.guard import LocalOnly
+from pages.parts.server.routes import PAGES, script_of
+from pages.parts.server.startup import lifespan
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ import logreg_core as lr
 from benchmarks.commands import csv_file
 from benchmarks.measure import Line, generated
 from logreg_core.descent.typed import STARTERS
-from pages.parts.routes import PAGES
+from pages.parts.server.routes import PAGES
 from tests.browsing import (
     LAB,
     Server,

@@ -15,11 +15,11 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 import logreg_core as lr
 from benchmarks import peers
 from benchmarks.measure import Line, against_fastest, generated, race
-from logreg_core.descent.fast.machine import CORES
 from logreg_core.descent.rule import Needs
 from logreg_core.descent.rules import OPTIMIZERS
-from logreg_core.descent.settings import Clash
-from logreg_core.descent.terrain import row_smoothness
+from logreg_core.descent.running.settings import Clash
+from logreg_core.fast.machine import CORES
+from logreg_core.objective.smoothness import row_smoothness
 
 
 @lru_cache(maxsize=1)

@@ -15,8 +15,8 @@ from sklearn.model_selection import PredefinedSplit
 import logreg_core as lr
 from benchmarks.engine import shape, table
 from benchmarks.measure import Line, against_fastest, generated, race
-from logreg_core.descent.objective import objective_of
-from logreg_core.descent.penalties import Penalty
+from logreg_core.objective.objective import objective_of
+from logreg_core.objective.penalties import Penalty
 
 CLOSE = 1e-8  # how near to the optimum a peer must end
 

@@ -15,24 +15,24 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from logreg_core.analysis.checking import Check as Check
     from logreg_core.analysis.checking import check as check
-    from logreg_core.analysis.coefficients import coefficient_table as coefficient_table
-    from logreg_core.analysis.comparison import compare as compare
-    from logreg_core.analysis.crossvalidation import cross_validate as cross_validate
-    from logreg_core.analysis.metrics import evaluate as evaluate
-    from logreg_core.analysis.replay import work_out as work_out
-    from logreg_core.analysis.sweep import sweep as sweep
-    from logreg_core.analysis.theory import theory as theory
-    from logreg_core.analysis.verdict import Verdict as Verdict
-    from logreg_core.analysis.verdict import verdict as verdict
+    from logreg_core.analysis.experiments.comparison import compare as compare
+    from logreg_core.analysis.experiments.sweep import sweep as sweep
+    from logreg_core.analysis.quality.coefficients import coefficient_table as coefficient_table
+    from logreg_core.analysis.quality.crossvalidation import cross_validate as cross_validate
+    from logreg_core.analysis.quality.metrics import evaluate as evaluate
+    from logreg_core.analysis.theory.replay import work_out as work_out
+    from logreg_core.analysis.theory.theory import theory as theory
+    from logreg_core.analysis.verdict.verdict import Verdict as Verdict
+    from logreg_core.analysis.verdict.verdict import verdict as verdict
     from logreg_core.classifier import Classifier as Classifier
     from logreg_core.data.dataset import Dataset as Dataset
     from logreg_core.data.dataset import load as load
     from logreg_core.data.samples import load_sample as load_sample
     from logreg_core.data.table import Table as Table
-    from logreg_core.descent.run import Run as Run
-    from logreg_core.descent.settings import Settings as Settings
-    from logreg_core.descent.trainer import Trainer as Trainer
-    from logreg_core.descent.trainer import train as train
+    from logreg_core.descent.running.run import Run as Run
+    from logreg_core.descent.running.settings import Settings as Settings
+    from logreg_core.descent.running.trainer import Trainer as Trainer
+    from logreg_core.descent.running.trainer import train as train
     from logreg_core.errors import InputError as InputError
     from logreg_core.export.report import report as report
     from logreg_core.export.script import script as script

@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.analysis.verdict import stop_sentence
+from logreg_core.analysis.verdict.verdict import stop_sentence
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset, prepare
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Column, Table
-from logreg_core.descent.parameters import classes_from, probabilities_of, scores_of
-from logreg_core.descent.settings import Settings
-from logreg_core.descent.trainer import train
+from logreg_core.descent.running.settings import Settings
+from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError
+from logreg_core.objective.parameters import classes_from, probabilities_of, scores_of
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import plotly.graph_objects as go
 
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.export import html
 from logreg_core.figures.boundary import boundary_figure, natural_axes
 from logreg_core.figures.curves import cost_figure, natural_view, parameters_figure

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from logreg_core.analysis.comparison import why_unlike
-from logreg_core.analysis.verdict import verdict
+from logreg_core.analysis.experiments.comparison import why_unlike
+from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.errors import InputError
 from logreg_core.figures.boundary import View, boundary_chart, caption
 from logreg_core.figures.curves import cost_chart, natural_view
 from logreg_core.figures.panels import common_features, panels_chart, shared_view
 from logreg_core.figures.style import Shown
 from logreg_core.store.listing import Entry
-from pages.parts import charts, datasets, downloads, frame, runs, saved_list, session, tables, text
-from pages.parts.saved import store
-from pages.parts.saved_list import Compared
+from pages.parts.compare import saved_list
+from pages.parts.compare.saved_list import Compared
+from pages.parts.server import downloads
+from pages.parts.state import datasets, runs, session
+from pages.parts.state.saved import store
+from pages.parts.widgets import charts, frame, tables, text
 
 
 @dataclass(frozen=True)

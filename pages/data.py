@@ -10,9 +10,12 @@ from logreg_core.data.options import ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.figures.features import PICTURED_ROWS, features_chart
 from logreg_core.options import option
-from pages.parts import charts, columns, datasets, frame, jobs, loading, reading, session, targets, text
-from pages.parts.saved import store
-from pages.parts.tab import FIRST_SAMPLE
+from pages.parts.source import columns, loading, reading, targets
+from pages.parts.state import datasets, session
+from pages.parts.state.saved import store
+from pages.parts.state.tab import FIRST_SAMPLE
+from pages.parts.widgets import charts, frame, text
+from pages.parts.work import jobs
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, PICTURES, NAMED_CLASSES = 100, 300, 12, 4
 

@@ -10,20 +10,13 @@ from logreg_core.errors import InputError
 from logreg_core.figures.style import Shown, colour_of
 from logreg_core.lessons import LESSONS, Lesson, Taught
 from logreg_core.options import option
-from pages.parts import (
-    charts,
-    datasets,
-    frame,
-    jobs,
-    loading,
-    primer,
-    saved_list,
-    session,
-    tables,
-    teaching,
-    text,
-)
-from pages.parts.saved import store
+from pages.parts.compare import saved_list
+from pages.parts.learn import primer, teaching
+from pages.parts.source import loading
+from pages.parts.state import datasets, session
+from pages.parts.state.saved import store
+from pages.parts.widgets import charts, frame, tables, text
+from pages.parts.work import jobs
 
 PRIMER = "primer"
 TITLES = {PRIMER: "Primer: five ideas"} | {key: it.title for key, it in LESSONS.items()}

@@ -4,26 +4,16 @@ from pathlib import Path
 
 import streamlit as st
 
-from logreg_core.analysis.verdict import verdict
-from logreg_core.descent.run import Run
+from logreg_core.analysis.verdict.verdict import verdict
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 from logreg_core.model import Model
-from pages.parts import (
-    coefficients,
-    frame,
-    jobs,
-    loading,
-    notes,
-    one_case,
-    quality,
-    runs,
-    scoring,
-    session,
-    text,
-    training,
-    validating,
-)
+from pages.parts.model import coefficients, one_case, quality, scoring, validating
+from pages.parts.source import loading, notes
+from pages.parts.state import runs, session
+from pages.parts.widgets import frame, text
+from pages.parts.work import jobs, training
 
 model_of = per_object(Model.of)
 
@@ -41,7 +31,7 @@ def caveats(run: Run) -> None:
 
 
 def page() -> None:
-    st.html(Path(frame.__file__).with_name("model.css"))
+    st.html(Path(quality.__file__).with_name("model.css"))
     training.follow()
     try:
         shown = runs.pick_one()

@@ -4,26 +4,18 @@ from typing import Any
 
 import streamlit as st
 
-from logreg_core.analysis.naming import in_a_sentence
-from logreg_core.analysis.sweep import carry_out
+from logreg_core.analysis.experiments.naming import in_a_sentence
+from logreg_core.analysis.experiments.sweep import carry_out
 from logreg_core.errors import InputError
 from logreg_core.store.store import data_id_of
-from pages.parts import (
-    controls,
-    datasets,
-    downloads,
-    frame,
-    jobs,
-    loading,
-    runs,
-    session,
-    sweep_plan,
-    sweep_results,
-    tables,
-    text,
-)
-from pages.parts.saved import store
-from pages.parts.sweep_plan import Plan, Result, Saved
+from pages.parts.server import downloads
+from pages.parts.source import loading
+from pages.parts.state import datasets, runs, session
+from pages.parts.state.saved import store
+from pages.parts.sweep import sweep_plan, sweep_results
+from pages.parts.sweep.sweep_plan import Plan, Result, Saved
+from pages.parts.widgets import controls, frame, tables, text
+from pages.parts.work import jobs
 
 SLOT = "sweep"
 HELD_FIXED = ("optimizer", "batch_size", "learning_rate", "schedule", "stop", "threshold", "holdout")

@@ -6,27 +6,17 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.auto import resolve
+from logreg_core.descent.running.auto import resolve
 from logreg_core.errors import InputError
 from pages.live import gestures, sliders
 from pages.live.mount import mount
-from pages.parts import (
-    chart_heads,
-    controls,
-    frame,
-    loading,
-    notes,
-    own_numbers,
-    previews,
-    runs,
-    session,
-    sidebar,
-    text,
-    training,
-    worked_step,
-)
-from pages.parts.tab import DECLARED, KNOB
-from pages.parts.train_view import PANELS, TrainView
+from pages.parts.source import loading, notes
+from pages.parts.state import runs, session
+from pages.parts.state.tab import DECLARED, KNOB
+from pages.parts.state.train_view import PANELS, TrainView
+from pages.parts.train import chart_heads, own_numbers, sidebar, worked_step
+from pages.parts.widgets import controls, frame, text
+from pages.parts.work import previews, training
 
 
 def apply(gesture: gestures.Gesture) -> None:

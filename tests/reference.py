@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit, softmax
 
 import logreg_core as lr
-from logreg_core.descent.fast.shuffling import draw_with_replacement, shuffle
+from logreg_core.fast.shuffling import draw_with_replacement, shuffle
 
 # Names and labels that Markdown, HTML, Plotly, Python or a spreadsheet would each take for something else.
 AWKWARD = ['a*b*c "q"\nline', "<b>x</b> %{y} $z$", "=1+1", "![i](/nothing.png) `t`"]

@@ -18,7 +18,7 @@ from logreg_core.options import Declared
 
 
 def setting_groups() -> dict[str, type[Declared]]:
-    from logreg_core.descent.settings import Settings  # the optimisers bring NumPy
+    from logreg_core.descent.running.settings import Settings  # the optimisers bring NumPy
 
     return {"columns": DataOptions, "training": Settings, "reading the file": ReadOptions}
 

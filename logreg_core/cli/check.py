@@ -10,7 +10,7 @@ from tqdm import tqdm
 from logreg_core.analysis import checking
 from logreg_core.analysis.checking.printed import Printed, read
 from logreg_core.cli.common import interruption, print_json, problem_of, progress_bar
-from logreg_core.descent.trainer import train
+from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError, printable
 
 

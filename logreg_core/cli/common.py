@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 from logreg_core.data.dataset import Dataset, load
 from logreg_core.data.options import DataOptions, ReadOptions
-from logreg_core.descent.settings import Settings
+from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import InputError
 
 if TYPE_CHECKING:
-    from logreg_core.descent.trainer import Progress
+    from logreg_core.descent.running.trainer import Progress
 
 
 def problem_of(arguments: argparse.Namespace) -> tuple[Dataset, Settings]:

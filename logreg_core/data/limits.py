@@ -2,6 +2,7 @@
 
 from logreg_core.errors import InputError
 
+DRAWN_ROWS = 1000  # a chart shows a sample of a longer table, so its points cannot be edited
 MAX_FILE_BYTES = 1_000_000_000  # also once unpacked
 MAX_LINE_CHARACTERS = 4_000_000
 MAX_WORKBOOK_BYTES = 500_000_000  # unpacked

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from logreg_core.arrays import Floats
-from logreg_core.descent.evaluator import Evaluator
-from logreg_core.descent.fast.shuffling import draw_with_replacement, shuffle
 from logreg_core.descent.state import State
+from logreg_core.fast.shuffling import draw_with_replacement, shuffle
+from logreg_core.objective.evaluator import Evaluator
 
 
 @dataclass

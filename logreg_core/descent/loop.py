@@ -1,12 +1,12 @@
 """The one training loop. Every method is this loop, with different stages."""
 
 from logreg_core.descent.batches import Gradients
-from logreg_core.descent.evaluator import Evaluator
 from logreg_core.descent.rates import Rate
-from logreg_core.descent.recorder import Recorder
 from logreg_core.descent.rule import Rule
+from logreg_core.descent.running.recorder import Recorder
 from logreg_core.descent.state import State
 from logreg_core.descent.stopping import Stop
+from logreg_core.objective.evaluator import Evaluator
 
 
 def descend(

@@ -11,7 +11,7 @@ from logreg_core.arrays import Floats
 from logreg_core.descent.state import State
 
 if TYPE_CHECKING:
-    from logreg_core.descent.evaluator import Evaluator
+    from logreg_core.objective.evaluator import Evaluator
 
 SEARCH: Final = "search"  # the learning rate that asks for a line search
 ROUNDING = 4e-15  # costs that differ by less than this share cannot be told apart

@@ -13,8 +13,8 @@ from logreg_core.descent.state import State
 from logreg_core.options import Option
 
 if TYPE_CHECKING:
-    from logreg_core.descent.evaluator import Evaluator
-    from logreg_core.descent.terrain import Terrain
+    from logreg_core.objective.evaluator import Evaluator
+    from logreg_core.objective.smoothness import Terrain
 
 
 class Needs(Enum):

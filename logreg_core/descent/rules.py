@@ -18,7 +18,7 @@ from logreg_core.descent.state import State
 from logreg_core.options import Option
 
 if TYPE_CHECKING:
-    from logreg_core.descent.terrain import Terrain
+    from logreg_core.objective.smoothness import Terrain
 
 OPTIMIZERS: dict[str, type[Rule]] = {}
 

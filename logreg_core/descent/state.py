@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from logreg_core.arrays import Floats
 
 if TYPE_CHECKING:
-    from logreg_core.descent.evaluator import Evaluator
+    from logreg_core.objective.evaluator import Evaluator
 
 
 @dataclass

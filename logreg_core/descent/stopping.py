@@ -11,7 +11,7 @@ from logreg_core.arrays import Floats
 from logreg_core.descent.state import State
 
 if TYPE_CHECKING:
-    from logreg_core.descent.evaluator import Evaluator
+    from logreg_core.objective.evaluator import Evaluator
 
 
 class Reason(IntEnum):

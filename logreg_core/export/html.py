@@ -5,11 +5,11 @@ from html import escape
 
 import pandas as pd
 
-from logreg_core.analysis.coefficients import coefficient_table, how_to_read
-from logreg_core.analysis.metrics import quality
-from logreg_core.analysis.naming import label_of, shown_settings, value_label
-from logreg_core.analysis.verdict import stop_sentence, verdict
-from logreg_core.descent.run import Run
+from logreg_core.analysis.experiments.naming import label_of, shown_settings, value_label
+from logreg_core.analysis.quality.coefficients import coefficient_table, how_to_read
+from logreg_core.analysis.quality.metrics import quality
+from logreg_core.analysis.verdict.verdict import stop_sentence, verdict
+from logreg_core.descent.running.run import Run
 from logreg_core.export.readable import equation, predicting
 from logreg_core.export.summary import notes_of
 from logreg_core.optimum import optimum_of

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logreg_core.analysis.metrics import evaluate
-from logreg_core.analysis.naming import describe, schedule_used
-from logreg_core.analysis.remedies import Remedy
-from logreg_core.analysis.verdict import stop_sentence
+from logreg_core.analysis.experiments.naming import describe, schedule_used
+from logreg_core.analysis.quality.metrics import evaluate
+from logreg_core.analysis.verdict.remedies import Remedy
+from logreg_core.analysis.verdict.verdict import stop_sentence
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.parameters import parameter_names
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import printable
 from logreg_core.export.summary import NOT_JUDGED, judgement, notes_of
+from logreg_core.objective.parameters import parameter_names
 from logreg_core.optimum import Cancel, Optimum
 
 MOST_CLASSES_NAMED = 10

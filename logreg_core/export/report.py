@@ -6,10 +6,10 @@ from html import escape
 
 import plotly.graph_objects as go
 
-from logreg_core.analysis.comparison import compare, why_unlike
-from logreg_core.analysis.naming import differing
-from logreg_core.analysis.verdict import TITLES
-from logreg_core.descent.run import Run
+from logreg_core.analysis.experiments.comparison import compare, why_unlike
+from logreg_core.analysis.experiments.naming import differing
+from logreg_core.analysis.verdict.verdict import TITLES
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.export import html
 from logreg_core.figures.boundary import boundary_figure, caption

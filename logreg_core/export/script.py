@@ -5,12 +5,12 @@ import io
 import zipfile
 from typing import Any, NamedTuple
 
-from logreg_core.analysis.fingerprint import fingerprint
+from logreg_core.analysis.experiments.fingerprint import fingerprint
 from logreg_core.data.options import DataOptions
 from logreg_core.data.read import read_table
 from logreg_core.data.samples import SAMPLES, sample_path
 from logreg_core.data.table import Table
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 
 TEMPLATE = '''"""Reproduce a run of Logreg Lab.{hint}"""
 

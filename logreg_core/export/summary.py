@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from logreg_core.analysis.metrics import evaluate
-from logreg_core.analysis.verdict import Verdict, verdict
-from logreg_core.descent.parameters import intercepts
-from logreg_core.descent.run import Run
+from logreg_core.analysis.quality.metrics import evaluate
+from logreg_core.analysis.verdict.verdict import Verdict, verdict
+from logreg_core.descent.running.run import Run
+from logreg_core.objective.parameters import intercepts
 from logreg_core.optimum import Cancel, Cancelled, Optimum, optimum_of
 
 NOT_JUDGED = "Stopped before the run could be held against the optimum."

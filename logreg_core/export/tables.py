@@ -12,7 +12,7 @@ from pyarrow import csv
 if TYPE_CHECKING:
     import pandas as pd
 
-    from logreg_core.descent.run import Run
+    from logreg_core.descent.running.run import Run
 
 # Text that starts like a formula, unless it is just a signed number.
 FORMULA = r"^(?![+-]?[\d.,]+(?:[eE][+-]?\d+)?%?$)(?=\s*[=+\-@＝＋－＠]|[\t\r])"

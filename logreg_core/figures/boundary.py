@@ -10,11 +10,17 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.landscape import Window
-from logreg_core.analysis.slices import design_on, drawn_rows, held_at, leads, number_features, padded_range
+from logreg_core.analysis.geometry.landscape import Window
+from logreg_core.analysis.geometry.slices import (
+    design_on,
+    drawn_rows,
+    held_at,
+    leads,
+    number_features,
+    padded_range,
+)
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.parameters import probabilities_of, scores_of, sigmoid
 from logreg_core.figures.style import (
     CLASS_SYMBOLS,
     GREY,
@@ -38,6 +44,7 @@ from logreg_core.figures.style import (
 )
 from logreg_core.figures.tracing import Tracer, joined, xy
 from logreg_core.memo import per_object
+from logreg_core.objective.parameters import probabilities_of, scores_of, sigmoid
 
 SURE = math.log(9)  # the lead from which a class is nine times as likely as the next
 JITTER = np.random.default_rng(0).uniform(-1, 1, 2000)

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.coefficients import Z_95, term_deviations
+from logreg_core.analysis.quality.coefficients import Z_95, term_deviations
 from logreg_core.figures.style import GREY, Shown, axis, class_colour, dots, faded, figure, plain
 from logreg_core.optimum import optimum_of
 

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.landscape import comparable
-from logreg_core.analysis.metrics import holdout_curve
-from logreg_core.analysis.slices import certified_optimum
-from logreg_core.analysis.theory import theory
+from logreg_core.analysis.geometry.landscape import comparable
+from logreg_core.analysis.geometry.slices import certified_optimum
+from logreg_core.analysis.quality.metrics import holdout_curve
+from logreg_core.analysis.theory.theory import theory
 from logreg_core.arrays import Floats
-from logreg_core.descent.history import outline
-from logreg_core.descent.parameters import in_file_units, parameter_names
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.history import outline
+from logreg_core.descent.running.run import Run
 from logreg_core.figures.style import (
     GREY,
     GUIDE_LINE,
@@ -36,6 +35,7 @@ from logreg_core.figures.style import (
     shared_optimum,
 )
 from logreg_core.memo import per_object
+from logreg_core.objective.parameters import in_file_units, parameter_names
 
 X_AXES = {"iterations": "Iterations", "epochs": "Epochs", "rows": "Rows visited", "seconds": "Seconds"}
 MEASURES = {"cost": "Cost", "gap": "Gap to the optimum", "gradient": "Gradient norm"}

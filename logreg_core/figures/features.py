@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from logreg_core.analysis.slices import sample_by_class
+from logreg_core.analysis.geometry.slices import sample_by_class
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.dataset import Dataset
 from logreg_core.figures.style import Chart, Trace, axis, chart, class_colour, plain

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from logreg_core.descent.parameters import sigmoid
 from logreg_core.figures.style import BLUE, CLASS_COLOURS, Chart, axis, chart, line, lines_for
+from logreg_core.objective.parameters import sigmoid
 
 SCORES = np.linspace(-6, 6, 121)
 

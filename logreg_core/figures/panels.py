@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.fingerprint import fingerprint
-from logreg_core.analysis.slices import by_strength, number_features
+from logreg_core.analysis.experiments.fingerprint import fingerprint
+from logreg_core.analysis.geometry.slices import by_strength, number_features
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.parameters import parameter_names
 from logreg_core.figures.boundary import View
 from logreg_core.figures.style import (
     GREY,
@@ -26,6 +25,7 @@ from logreg_core.figures.style import (
     lines_for,
     plain,
 )
+from logreg_core.objective.parameters import parameter_names
 
 MOST_COEFFICIENTS = 60  # in one panel
 

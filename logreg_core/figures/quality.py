@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.metrics import evaluate
+from logreg_core.analysis.quality.metrics import evaluate
 from logreg_core.figures.coefficients import coefficient_figure
 from logreg_core.figures.style import GUIDE_LINE, Shown, axis, dots, figure, line, lines_for, plain
 

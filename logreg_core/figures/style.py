@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.naming import distinct_names
-from logreg_core.analysis.slices import certified_optimum
+from logreg_core.analysis.experiments.naming import distinct_names
+from logreg_core.analysis.geometry.slices import certified_optimum
 from logreg_core.arrays import Floats
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.optimum import Optimum
 
 Trace = dict[str, Any]

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from logreg_core.analysis.landscape import Mesh, Surface, comparable
+from logreg_core.analysis.geometry.landscape import Mesh, Surface, comparable
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.parameters import parameter_names
 from logreg_core.figures.style import (
     BLUE,
     GREY,
@@ -27,6 +26,7 @@ from logreg_core.figures.style import (
 )
 from logreg_core.figures.tracing import Tracer, joined, xy
 from logreg_core.memo import per_object
+from logreg_core.objective.parameters import parameter_names
 
 OPTIMUM_MARKER = {"symbol": "star", "size": 14, "color": "#222", "line": {"color": "white", "width": 1}}
 LEVELS, SHADED_EVERY = 12, 3

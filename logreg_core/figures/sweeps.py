@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from logreg_core.analysis.naming import DECLARED, label_of, phrase, value_label
-from logreg_core.analysis.sweep import Cell, Point, Sweep
-from logreg_core.analysis.verdict import TITLES
-from logreg_core.descent.terrain import smoothness
+from logreg_core.analysis.experiments.naming import DECLARED, label_of, phrase, value_label
+from logreg_core.analysis.experiments.sweep import Cell, Point, Sweep
+from logreg_core.analysis.verdict.verdict import TITLES
 from logreg_core.figures.curves import SMALLEST_GAP
 from logreg_core.figures.style import (
     BLUE,
@@ -24,6 +23,7 @@ from logreg_core.figures.style import (
     lines_for,
     plain,
 )
+from logreg_core.objective.smoothness import smoothness
 
 MOST_CURVES = 40
 MOST_WRITTEN = 18, 7  # rows and columns of cells that have room for their figures

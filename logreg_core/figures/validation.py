@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from logreg_core.analysis.coefficients import term_deviations
-from logreg_core.analysis.crossvalidation import CHOICES, CrossValidation
+from logreg_core.analysis.quality.coefficients import term_deviations
+from logreg_core.analysis.quality.crossvalidation import CHOICES, CrossValidation
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.parameters import in_file_units, parameter_names
 from logreg_core.figures.coefficients import PER_DEVIATION
 from logreg_core.figures.style import GREY, GUIDE_LINE, PALETTE, axis, dots, faded, figure, line, lines_for
+from logreg_core.objective.parameters import in_file_units, parameter_names
 
 HEIGHT = 340
 MOST_NAMED, MOST_DRAWN = 6, 200

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.analysis.checking import Check, check
-from logreg_core.analysis.metrics import Evaluation, evaluate
-from logreg_core.analysis.theory import Theory, theory
-from logreg_core.analysis.verdict import verdict
-from logreg_core.descent.run import Run
-from logreg_core.descent.terrain import smoothness
+from logreg_core.analysis.quality.metrics import Evaluation, evaluate
+from logreg_core.analysis.theory.theory import Theory, theory
+from logreg_core.analysis.verdict.verdict import verdict
+from logreg_core.descent.running.run import Run
+from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Cancel, optimum_of
 
 

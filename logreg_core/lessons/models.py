@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.objective import objective_of
 from logreg_core.lessons.teaching import Claim, Lesson, Trial, until
+from logreg_core.objective.objective import objective_of
 
 TOPIC = "The model"
 

@@ -1,7 +1,7 @@
 """Lessons on bringing your own algorithm."""
 
-from logreg_core.descent.objective import objective_of
 from logreg_core.lessons.teaching import Claim, Lesson, Trial, per_l, until
+from logreg_core.objective.objective import objective_of
 
 TOPIC = "Your own code"
 _SIGNS = "theta = theta - rate*sign(g)"

@@ -8,14 +8,14 @@ from string import Formatter
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from logreg_core.analysis.verdict import verdict
+from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.samples import load_sample
-from logreg_core.descent.run import Run
-from logreg_core.descent.settings import Settings
-from logreg_core.descent.terrain import smoothness
-from logreg_core.descent.trainer import train
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import Settings
+from logreg_core.descent.running.trainer import train
 from logreg_core.lessons.facts import Facts, printed
+from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Cancel, Cancelled
 
 MOST_PARAMETERS = 600  # on a wide table, a lesson lowers its degree to stay below this

@@ -12,12 +12,12 @@ import numpy as np
 from logreg_core.arrays import Floats
 from logreg_core.data.design import Recipe
 from logreg_core.data.options import ReadOptions
-from logreg_core.descent.parameters import probabilities_of, scores_of
 from logreg_core.errors import InputError
 from logreg_core.model.prediction import Prediction
+from logreg_core.objective.parameters import probabilities_of, scores_of
 
 if TYPE_CHECKING:
-    from logreg_core.descent.run import Run
+    from logreg_core.descent.running.run import Run
     from logreg_core.optimum import Cancel
 
 KIND, VERSION = "Logreg Lab model", 1

@@ -1,6 +1,6 @@
 """The exact optimum of the cost: what descent is measured against."""
 
-from logreg_core.optimum.cancelling import Cancel, Cancelled
+from logreg_core.cancelling import Cancel, Cancelled
 from logreg_core.optimum.paths import optima_along
 from logreg_core.optimum.result import Optimum, is_solved, optimum, optimum_of
 from logreg_core.optimum.strays import Stray

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Floats, Indices
-from logreg_core.optimum.cancelling import Cancel, check
+from logreg_core.cancelling import Cancel, check
 
 PIECE = 1e9  # multiplications between two looks at `cancel`
 RESOLVED = 1e-8  # a Gram matrix has half its digits left at this share of its largest entry

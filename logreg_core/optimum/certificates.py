@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from logreg_core.arrays import Floats
-from logreg_core.descent.objective import Objective
-from logreg_core.descent.parameters import probabilities_of, scores_of
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.parameters import probabilities_of, scores_of
 
 CERTIFIED_GAP = 1e-8  # a hundredth of what counts as converged
 SAFE_MOVE = 0.5  # probabilities extrapolated over a change of score below 1 stay between 0 and 1

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Floats
+from logreg_core.cancelling import Cancel, check
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.objective import Objective
-from logreg_core.descent.parameters import in_file_units
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.parameters import in_file_units
 from logreg_core.optimum.algebra import inverse_root
-from logreg_core.optimum.cancelling import Cancel, check
 from logreg_core.optimum.solution import Solution, as_trained
 from logreg_core.optimum.steps import MOST_MEASURED, Curvature
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from logreg_core.arrays import Floats
-from logreg_core.descent.fast.machine import compiled
-from logreg_core.optimum.cancelling import Cancel, check
+from logreg_core.cancelling import Cancel, check
+from logreg_core.fast.machine import compiled
 
 SWEEPS = 40
 MOST_ROUNDS = 30

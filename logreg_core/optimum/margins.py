@@ -11,8 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from logreg_core.arrays import Floats, Mask
+from logreg_core.cancelling import Cancel, check
 from logreg_core.optimum.algebra import inner, inverse_root, orthogonalise, pieces, typical_sizes
-from logreg_core.optimum.cancelling import Cancel, check
 from logreg_core.optimum.certificates import SAFE_MOVE
 
 MOST_STEPS = 700  # a stray value of 1e100 alone needs 230

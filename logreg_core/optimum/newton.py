@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Floats
-from logreg_core.descent.objective import Objective
-from logreg_core.descent.parameters import scores_of
+from logreg_core.cancelling import Cancel, check
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.parameters import scores_of
 from logreg_core.optimum.algebra import inverse_root
-from logreg_core.optimum.cancelling import Cancel, check
 from logreg_core.optimum.certificates import CERTIFIED_GAP, SAFE_MOVE, duality_gap, largest_move, newton_gap
 from logreg_core.optimum.steps import (
     MOST_MEASURED,

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from logreg_core.arrays import Floats
+from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.penalties import Penalty
-from logreg_core.optimum.cancelling import Cancel
+from logreg_core.objective.penalties import Penalty
 from logreg_core.optimum.newton import Fit
 from logreg_core.optimum.solution import solve
 

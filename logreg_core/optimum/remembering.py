@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from logreg_core.optimum.cancelling import Cancel, check
+from logreg_core.cancelling import Cancel, check
 
 Value = TypeVar("Value")
 

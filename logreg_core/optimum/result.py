@@ -10,14 +10,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from logreg_core.arrays import Floats, Mask
+from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.objective import objective_of
-from logreg_core.descent.parameters import by_term, in_file_units, intercepts
-from logreg_core.descent.penalties import Penalty
-from logreg_core.descent.run import Run
-from logreg_core.descent.settings import Settings
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import expect
-from logreg_core.optimum.cancelling import Cancel
+from logreg_core.objective.objective import objective_of
+from logreg_core.objective.parameters import by_term, in_file_units, intercepts
+from logreg_core.objective.penalties import Penalty
 from logreg_core.optimum.inference import Shape, shape_at
 from logreg_core.optimum.remembering import Once
 from logreg_core.optimum.solution import Solution, solve

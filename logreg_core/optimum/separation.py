@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Floats, Indices, Mask
+from logreg_core.cancelling import Cancel, check
 from logreg_core.optimum.algebra import Basis, orthogonalise, product, typical_sizes
-from logreg_core.optimum.cancelling import Cancel, check
 from logreg_core.optimum.margins import Descent
 
 FLOOR = 1e-13  # what varies by less than this share of a column's size is rounding, not data

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from logreg_core.arrays import Floats, Mask
+from logreg_core.cancelling import Cancel, check
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.objective import Objective, objective_of
-from logreg_core.descent.parameters import scores_of
-from logreg_core.descent.penalties import Penalty
+from logreg_core.objective.objective import Objective, objective_of
+from logreg_core.objective.parameters import scores_of
+from logreg_core.objective.penalties import Penalty
 from logreg_core.optimum import separation
 from logreg_core.optimum.algebra import typical_sizes
-from logreg_core.optimum.cancelling import Cancel, check
 from logreg_core.optimum.newton import TOLERANCE, Fit, minimise
 from logreg_core.optimum.separation import Lines
 

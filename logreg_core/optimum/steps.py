@@ -5,11 +5,11 @@ from collections import deque
 import numpy as np
 
 from logreg_core.arrays import Floats
-from logreg_core.descent.fast.curvature import hessian, weighted_gram
-from logreg_core.descent.objective import Objective
-from logreg_core.descent.parameters import probabilities_of, scores_of
+from logreg_core.cancelling import Cancel
+from logreg_core.objective.curvature import hessian, weighted_gram
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.parameters import probabilities_of, scores_of
 from logreg_core.optimum.algebra import inverse_root, pieces
-from logreg_core.optimum.cancelling import Cancel
 from logreg_core.optimum.lasso import proximal_step
 
 MOST_MEASURED = 3000  # parameters, for a whole Hessian

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from logreg_core.data.dataset import Dataset, prepare
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Table
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.store import records
 from logreg_core.store.identity import reading_id_of

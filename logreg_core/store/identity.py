@@ -2,9 +2,9 @@
 
 import hashlib
 
-from logreg_core.analysis.fingerprint import fingerprint
+from logreg_core.analysis.experiments.fingerprint import fingerprint
 from logreg_core.data.table import Table
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 
 
 def _digest(text: str) -> str:

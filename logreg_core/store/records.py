@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from logreg_core.analysis.sweep import Cell, Sweep
+from logreg_core.analysis.experiments.sweep import Cell, Sweep
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.options import DataOptions
-from logreg_core.descent.history import History
-from logreg_core.descent.run import Run, StopReason
-from logreg_core.descent.settings import Settings
+from logreg_core.descent.running.history import History
+from logreg_core.descent.running.run import Run, StopReason
+from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import InputError
 from logreg_core.store import format_1
 

@@ -13,13 +13,13 @@ from typing import TypeVar
 
 import platformdirs
 
-from logreg_core.analysis.naming import describe, in_a_sentence
-from logreg_core.analysis.sweep import Sweep
-from logreg_core.analysis.verdict import verdict
+from logreg_core.analysis.experiments.naming import describe, in_a_sentence
+from logreg_core.analysis.experiments.sweep import Sweep
+from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.data.dataset import Dataset, prepare
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Table
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.memo import Recent
 from logreg_core.optimum import Cancel, Cancelled

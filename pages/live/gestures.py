@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from logreg_core.analysis.slices import drawn_rows
+from logreg_core.analysis.geometry.slices import drawn_rows
 from logreg_core.errors import InputError
-from pages.parts.tab import DECLARED, Tab
-from pages.parts.train_view import TrainView
+from pages.parts.state.tab import DECLARED, Tab
+from pages.parts.state.train_view import TrainView
 
 Gesture = dict[str, Any]  # from the browser, so nothing is assumed about it
 

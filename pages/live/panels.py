@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logreg_core.analysis.checking import Check
-from logreg_core.analysis.editing import is_editable
-from logreg_core.analysis.landscape import cost_surface
-from logreg_core.analysis.replay import would_stop
-from logreg_core.analysis.slices import drawn_rows
-from logreg_core.analysis.theory import theory
-from logreg_core.analysis.verdict import stop_sentence
-from logreg_core.descent.run import Run
-from logreg_core.descent.settings import STOPS
+from logreg_core.analysis.geometry.landscape import cost_surface
+from logreg_core.analysis.geometry.slices import drawn_rows
+from logreg_core.analysis.theory.replay import would_stop
+from logreg_core.analysis.theory.theory import theory
+from logreg_core.analysis.verdict.verdict import stop_sentence
+from logreg_core.data.editing import is_editable
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import STOPS
 from logreg_core.figures import boundary, curves, surface
 from logreg_core.figures.curves import CurveView
 from logreg_core.figures.style import Chart, Shown, Trace, plain, shared_optimum
 from pages.live.framing import Framing
 from pages.live.scene import Scene
-from pages.parts import background
-from pages.parts.train_view import TrainView
+from pages.parts.state.train_view import TrainView
+from pages.parts.work import background
 
 BUCKETS = 96  # a chart is about four times as many pixels wide
 SIGNS = {"diamond": "◆", "circle": "●", "square": "■", "triangle-up": "▲", "cross": "✚", "triangle-down": "▼"}

@@ -7,20 +7,21 @@ from enum import Enum, auto
 from itertools import cycle
 from typing import NamedTuple
 
-from logreg_core.analysis.naming import names
-from logreg_core.analysis.verdict import Verdict, verdict
+from logreg_core.analysis.experiments.naming import names
+from logreg_core.analysis.verdict.verdict import Verdict, verdict
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.run import Run
-from logreg_core.descent.trainer import is_compiled, warm_up
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.trainer import is_compiled, warm_up
 from logreg_core.errors import InputError
 from logreg_core.figures.style import PALETTE, Shown, colour_of
 from logreg_core.optimum import is_solved, optimum_of
 from logreg_core.store.listing import Entry
-from pages.parts import background, previews, runs
-from pages.parts.previews import Attempt
-from pages.parts.saved import store
-from pages.parts.tab import Tab
-from pages.parts.train_view import TrainView
+from pages.parts.state import runs
+from pages.parts.state.saved import store
+from pages.parts.state.tab import Tab
+from pages.parts.state.train_view import TrainView
+from pages.parts.work import background, previews
+from pages.parts.work.previews import Attempt
 
 
 class Stage(Enum):

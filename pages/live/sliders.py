@@ -9,9 +9,9 @@ import numpy as np
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.rule import Needs
-from logreg_core.descent.run import Run
-from logreg_core.descent.settings import Settings
-from pages.parts.tab import DECLARED, KNOB, Tab
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import Settings
+from pages.parts.state.tab import DECLARED, KNOB, Tab
 
 Stops = tuple[float, ...]
 FOLDED = ("l1",)  # sliders that the sidebar keeps out of the way

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from logreg_core.analysis.metrics import evaluate
+from logreg_core.analysis.quality.metrics import evaluate
 from logreg_core.figures.style import Shown
 from pages.live.scene import Scene, Stage
-from pages.parts import runs, text
-from pages.parts.tab import Tab
+from pages.parts.state import runs
+from pages.parts.state.tab import Tab
+from pages.parts.widgets import text
 
 LABELS = ("Final cost", "Optimum", "Accuracy", "Updates", "Rate", "Time")
 SHOW_EARLY = ("unstable", "noise_floor", "separable")  # verdicts that a part of a run can earn

@@ -6,19 +6,21 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.terrain import smoothness
 from logreg_core.errors import InputError
 from logreg_core.export.readable import equation
 from logreg_core.figures import playback
 from logreg_core.figures.curves import X_AXES, natural_view
+from logreg_core.objective.smoothness import smoothness
 from logreg_core.store.listing import Entry
 from pages.live import gestures, panels, sliders, summary
 from pages.live.framing import Framing
 from pages.live.scene import Scene, Stage, stage
 from pages.live.wire import Wire
-from pages.parts import address, background, checks, previews, runs
-from pages.parts.tab import Tab
-from pages.parts.train_view import TrainView
+from pages.parts.state import address, runs
+from pages.parts.state.tab import Tab
+from pages.parts.state.train_view import TrainView
+from pages.parts.train import checks
+from pages.parts.work import background, previews
 
 # Seconds of training in one frame. A longer run grows over several.
 WHILE_DRAGGING, AT_REST = 0.01, 0.1

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis.comparison import why_unlike
-from logreg_core.analysis.naming import describe, differing, names, phrase, shown_settings
+from logreg_core.analysis.experiments.comparison import why_unlike
+from logreg_core.analysis.experiments.naming import describe, differing, names, phrase, shown_settings
 from logreg_core.descent.typed import STARTERS
 from tests import reference
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis.replay import would_stop
-from logreg_core.analysis.slices import drawn_rows
+from logreg_core.analysis.geometry.slices import drawn_rows
+from logreg_core.analysis.theory.replay import would_stop
 from tests import reference
 
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.metrics import log_loss
 
 import logreg_core as lr
-from logreg_core.analysis.landscape import Plane, cost_surface
-from logreg_core.descent.objective import Objective
-from logreg_core.descent.penalties import Penalty
+from logreg_core.analysis.geometry.landscape import Plane, cost_surface
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.penalties import Penalty
 from tests import reference
 
 

@@ -7,8 +7,8 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import logreg_core as lr
-from logreg_core.analysis.coefficients import how_to_read
-from logreg_core.analysis.metrics import holdout_curve, quality
+from logreg_core.analysis.quality.coefficients import how_to_read
+from logreg_core.analysis.quality.metrics import holdout_curve, quality
 from tests import reference
 from tests.optimum.exact import classes_frame
 

@@ -5,7 +5,7 @@ import pytest
 
 import logreg_core as lr
 from logreg_core.descent.rules import OPTIMIZERS
-from logreg_core.descent.terrain import smoothness
+from logreg_core.objective.smoothness import smoothness
 from tests.analysis.tables import KINDS, hard_table
 
 

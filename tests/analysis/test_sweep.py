@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis import verdict as judging
-from logreg_core.analysis.sweep import VARIABLE, plan_sweep, run_sweep
-from logreg_core.analysis.sweep_values import suggested_values, values_from
+from logreg_core.analysis.experiments.sweep import VARIABLE, plan_sweep, run_sweep
+from logreg_core.analysis.experiments.sweep_values import suggested_values, values_from
+from logreg_core.analysis.verdict import verdict as judging
 from logreg_core.figures import sweeps
 from logreg_core.figures.style import as_figure
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis.theory import pace_of, theory
-from logreg_core.descent.terrain import smoothness
+from logreg_core.analysis.theory.theory import pace_of, theory
+from logreg_core.objective.smoothness import smoothness
 from tests.analysis.tables import hard_table
 
 

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis import verdict as judging
+from logreg_core.analysis.verdict import verdict as judging
 from logreg_core.descent.rules import OPTIMIZERS
-from logreg_core.descent.terrain import smoothness
+from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Cancelled
 from tests import reference
 from tests.analysis.tables import hard_table

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.descent.fast.elementary import exp_minus, log_one_plus
-from logreg_core.descent.objective import Objective
-from logreg_core.descent.penalties import Penalty
+from logreg_core.fast.elementary import exp_minus, log_one_plus
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.penalties import Penalty
 from tests import reference
 
 SHAPES = [(3, 1), (100, 2), (1001, 7), (259, 13), (130, 20), (77, 70), (41, 300), (90_001, 9), (50_003, 30)]
@@ -135,7 +135,7 @@ def python(code, **environment):
 def test_a_damaged_cache_is_replaced_and_a_full_one_does_no_harm(tmp_path, exams):
     expected, asks = (
         f"{lr.train(exams).iterations}\n",
-        "from logreg_core.descent.trainer import is_compiled as c; ",
+        "from logreg_core.descent.running.trainer import is_compiled as c; ",
     )
     asks += "import logreg_core as lr; print(c(lr.load_sample('exams'), lr.Settings()));"
     assert python(asks + TRAIN, NUMBA_CACHE_DIR=str(tmp_path)) == "False\n" + expected
@@ -151,7 +151,7 @@ def test_a_damaged_cache_is_replaced_and_a_full_one_does_no_harm(tmp_path, exams
         assert python(prefix + TRAIN, NUMBA_CACHE_DIR=str(tmp_path), PYTHONDONTWRITEBYTECODE="1") == expected
     assert (
         python(
-            "import logreg_core.descent.fast.machine as m; m._Cache.save_overload = None; " + TRAIN,
+            "import logreg_core.fast.machine as m; m._Cache.save_overload = None; " + TRAIN,
             NUMBA_CACHE_DIR=str(tmp_path),
         )
         == expected

@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
 from logreg_core.descent.rates import SCHEDULES
-from logreg_core.descent.settings import ORDERS
+from logreg_core.descent.running.settings import ORDERS
 from tests import reference
 from tests.descent.following import VARIANTS, assert_follows_reference, three_classes, updates
 

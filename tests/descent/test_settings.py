@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.descent.auto import resolve
-from logreg_core.descent.stages import last_update
+from logreg_core.descent.running.auto import resolve
+from logreg_core.descent.running.stages import last_update
 from tests import reference
 from tests.descent.following import VARIANTS, updates
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
-from logreg_core.descent.fast import threads
-from logreg_core.descent.history import KEPT_WHOLE, outline
+from logreg_core.descent.running.history import KEPT_WHOLE, outline
+from logreg_core.objective import threads
 from tests import reference
 from tests.descent.following import ANY_BATCH, assert_follows_reference, updates
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
-from logreg_core.descent.trainer import is_compiled, warm_up
+from logreg_core.descent.running.trainer import is_compiled, warm_up
 from logreg_core.descent.typed import STARTERS, RuleError, equation_of, text_of
 from logreg_core.descent.typed.interpreter import Program
 from logreg_core.descent.typed.syntax import FUNCTIONS, parse

@@ -4,8 +4,8 @@ import plotly.graph_objects as go
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis.landscape import cost_surface
-from logreg_core.analysis.slices import number_features
+from logreg_core.analysis.geometry.landscape import cost_surface
+from logreg_core.analysis.geometry.slices import number_features
 from logreg_core.figures import boundary, curves, features, panels, playback, surface
 from logreg_core.figures.style import as_figure, dress
 from tests import reference

@@ -11,9 +11,9 @@ from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
-from logreg_core.descent.fast.curvature import hessian
-from logreg_core.descent.objective import Objective, objective_of
-from logreg_core.descent.penalties import Penalty
+from logreg_core.objective.curvature import hessian
+from logreg_core.objective.objective import Objective, objective_of
+from logreg_core.objective.penalties import Penalty
 from logreg_core.optimum import newton
 from logreg_core.optimum.certificates import duality_gap
 from tests import reference

@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 
 import logreg_core as lr
-from logreg_core.descent.objective import objective_of
+from logreg_core.objective.objective import objective_of
 from logreg_core.optimum.algebra import inverse_root
 from logreg_core.optimum.certificates import newton_gap
 from tests import reference

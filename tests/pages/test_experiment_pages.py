@@ -10,8 +10,8 @@ from streamlit.testing.v1 import AppTest
 
 import logreg_core as lr
 from logreg_core.lessons import LESSONS
-from pages.parts.downloads import DOWNLOADS
-from pages.parts.exports import contents
+from pages.parts.server.downloads import DOWNLOADS
+from pages.parts.server.exports import contents
 from tests import reference
 from tests.browsing import PROJECT
 

@@ -13,10 +13,11 @@ import logreg_core as lr
 from logreg_core.descent.rules import OPTIMIZERS
 from pages.live import sliders
 from pages.live.workbench import Workbench
-from pages.parts import background, datasets, previews
-from pages.parts.saved import store
-from pages.parts.tab import DECLARED, Tab
-from pages.parts.train_view import THIRD_CHARTS, TrainView
+from pages.parts.state import datasets
+from pages.parts.state.saved import store
+from pages.parts.state.tab import DECLARED, Tab
+from pages.parts.state.train_view import THIRD_CHARTS, TrainView
+from pages.parts.work import background, previews
 from tests import reference
 
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import logreg_core as lr
-from logreg_core.analysis.sweep import run_sweep
+from logreg_core.analysis.experiments.sweep import run_sweep
 from tests import reference
 from tests.browsing import choose, press, settle, type_in
 from tests.pages.looking import chart, download, legend, opened, results, shows, survives

@@ -8,10 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import logreg_core as lr
-from pages.parts import address, datasets
-from pages.parts.saved import store
-from pages.parts.tab import Tab
-from pages.parts.train_view import TrainView
+from pages.parts.state import address, datasets
+from pages.parts.state.saved import store
+from pages.parts.state.tab import Tab
+from pages.parts.state.train_view import TrainView
 from tests import reference
 
 

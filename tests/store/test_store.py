@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis.sweep import run_sweep
+from logreg_core.analysis.experiments.sweep import run_sweep
 from logreg_core.data.options import DataOptions, ReadOptions
 from logreg_core.data.read import read_table
 from logreg_core.data.samples import sample_path

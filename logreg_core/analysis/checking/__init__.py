@@ -9,7 +9,7 @@ from logreg_core.analysis.checking.replaying import Replayer
 from logreg_core.analysis.checking.result import Check, Outcome
 from logreg_core.analysis.checking.search import Report
 from logreg_core.analysis.checking.slips import SLIPS, Slip
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError, expect
 from logreg_core.optimum import Cancel, Cancelled
 

@@ -9,7 +9,7 @@ from logreg_core.analysis.checking.printed import Printed
 from logreg_core.analysis.checking.replaying import LAST_COSTS, Replayer
 from logreg_core.analysis.checking.slips import Program
 from logreg_core.arrays import Floats, Indices
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 
 FURTHEST = 1_000_000  # updates past the run's end that a list is followed for

@@ -13,12 +13,12 @@ from logreg_core.analysis.checking.result import Check, Outcome
 from logreg_core.analysis.checking.search import Fit, Report, fewest_slips
 from logreg_core.analysis.checking.shuffles import SEEDS, Shuffles
 from logreg_core.analysis.checking.slips import BY_CODE, Program, is_shuffled
-from logreg_core.analysis.trend import CONVERGED_GAP, apart
-from logreg_core.analysis.verdict import verdict
+from logreg_core.analysis.verdict.trend import CONVERGED_GAP, apart
+from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.arrays import Floats, Indices
-from logreg_core.descent.parameters import in_file_units, parameter_names
-from logreg_core.descent.run import Run
-from logreg_core.descent.trainer import train
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.trainer import train
+from logreg_core.objective.parameters import in_file_units, parameter_names
 from logreg_core.optimum import Cancel, optimum_of
 
 FEWEST_DIGITS = 5  # in all; with fewer, one of the many replays would fit by chance

@@ -12,15 +12,15 @@ from logreg_core.analysis.checking.slips import Program
 from logreg_core.arrays import Floats, Indices, new_vector
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.batches import Gradients
-from logreg_core.descent.evaluator import Evaluator
 from logreg_core.descent.rates import Schedule
-from logreg_core.descent.run import Run
-from logreg_core.descent.settings import Settings
-from logreg_core.descent.stages import Stages, schedule_of
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import Settings
+from logreg_core.descent.running.stages import Stages, schedule_of
+from logreg_core.descent.running.trainer import Trainer
 from logreg_core.descent.state import State
 from logreg_core.descent.stopping import Reason
-from logreg_core.descent.trainer import Trainer
 from logreg_core.errors import InputError
+from logreg_core.objective.evaluator import Evaluator
 from logreg_core.optimum import Cancel, optimum
 
 # A slip may keep a stop rule from ever firing, so its replay gets this many times the run's updates.

@@ -7,8 +7,8 @@ import numpy as np
 from logreg_core.analysis.checking.evidence import Evidence
 from logreg_core.analysis.checking.printed import Printed
 from logreg_core.arrays import Floats, Indices, Mask
-from logreg_core.descent.run import Run
-from logreg_core.descent.trainer import train
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.trainer import train
 from logreg_core.optimum import Cancel
 
 SEEDS = 12

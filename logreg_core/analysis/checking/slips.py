@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, Literal
 
 from logreg_core.descent.rule import Needs
-from logreg_core.descent.run import Run
+from logreg_core.descent.running.run import Run
 
 
 @dataclass(frozen=True)

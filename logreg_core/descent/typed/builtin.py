@@ -14,7 +14,7 @@ from logreg_core.descent.rule import Needs, Rule
 from logreg_core.descent.typed.syntax import RuleError, parse
 
 if TYPE_CHECKING:
-    from logreg_core.descent.settings import Settings
+    from logreg_core.descent.running.settings import Settings
 
 STARTERS = {
     "AMSGrad": "m = 0.9*m + 0.1*g\ns = 0.99*s + 0.01*g**2\ntop = max(top, s)\n"

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.arrays import Floats, new_vector
-from logreg_core.descent.evaluator import Evaluator
-from logreg_core.descent.fast.elementary import power
-from logreg_core.descent.fast.machine import compiled
-from logreg_core.descent.fast.native import call
 from logreg_core.descent.rates import Schedule
 from logreg_core.descent.rule import Rule
 from logreg_core.descent.state import State
 from logreg_core.descent.typed.syntax import GIVEN, Node, parse
+from logreg_core.fast.elementary import power
+from logreg_core.fast.machine import compiled
+from logreg_core.fast.native import call
+from logreg_core.objective.evaluator import Evaluator
 
 THETA, G, RATE, T = range(len(GIVEN))  # the first registers
 

@@ -8,7 +8,7 @@ from logreg_core.descent.typed.builtin import formula_of
 from logreg_core.descent.typed.syntax import COMPARISONS, Node, parse
 
 if TYPE_CHECKING:
-    from logreg_core.descent.settings import Settings
+    from logreg_core.descent.running.settings import Settings
 
 GREEK = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "lambda", "mu", "rho", "sigma", "tau"}
 SYMBOLS = {"*": r"\,", "<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"}

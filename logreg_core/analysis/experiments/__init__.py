@@ -1,0 +1,1 @@
+"""Several runs together: their names, comparisons and sweeps."""

@@ -1,0 +1,74 @@
+"""The values that a sweep tries: read from what a person types, or suggested."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from logreg_core.analysis.experiments.naming import DECLARED, in_a_sentence
+from logreg_core.data.dataset import Dataset
+from logreg_core.descent.running.auto import resolve
+from logreg_core.descent.running.settings import Settings
+from logreg_core.errors import InputError
+
+MOST_STEPS, USUAL_STEPS = 200, 9
+_RANGE = re.compile(r"\s*(\S+)\s+to\s+(\S+)(?:\s+in\s+(\d{1,9})(?:\s+steps?)?)?\s*", re.IGNORECASE).fullmatch
+_SUGGESTED = {
+    "batch_size": "1, 4, 16, full",
+    "l1": "0, 0.01, 0.1, 1, 10",
+    "l2": "0, 0.01, 0.1, 1, 10, 100",
+    "degree": "1, 2, 3, 4",
+    "holdout": "0.1, 0.2, 0.3, 0.5",
+    "split_seed": "0 to 4 in 5",
+    "half_life": "10 to 10000 in 4",
+    "budget": "1000 to 1000000 in 4",
+}
+
+
+def values_from(name: str, typed: str) -> list[Any]:
+    """A list such as "1, 4, full", or a range such as "0.01 to 100 in 9"."""
+    declared = DECLARED[name]
+    if not (found := _RANGE(typed)):
+        # Where spaces or semicolons part the values, a comma inside one belongs to it: "1,000, 5,000".
+        spaced = re.search(r"[;\s]", typed.strip())
+        parts = re.split(r",?[;\s]+" if spaced else ",", typed.strip(" ,;"))
+        return [declared.clean(it) for it in parts if it]
+    first, last, steps = declared.clean(found[1]), declared.clean(found[2]), int(found[3] or USUAL_STEPS)
+    if not all(isinstance(it, int | float) for it in (first, last)) or not 2 <= steps <= MOST_STEPS:
+        raise InputError(
+            f"A range of the {in_a_sentence(name)} runs between two numbers in 2 to {MOST_STEPS} steps, "
+            'such as "1 to 100 in 5".'
+        )
+    low, high = sorted([first, last])
+    # Across a power of ten or more, equal ratios say more than equal steps.
+    inner = (np.geomspace if 0 < 10 * low <= high else np.linspace)(low, high, steps)[1:-1]
+    digits = next(
+        (it for it in range(3, 17) if len({f"{x:.{it}g}" for x in [low, *inner, high]}) == steps), 3
+    )
+    rounded = [round(it) if declared.kind is int else float(f"{it:.{digits}g}") for it in inner]
+    return list(dict.fromkeys([low, *rounded, high]))
+
+
+def suggested_values(name: str, data: Dataset, settings: Settings) -> str:
+    """Text for `values_from`. A setting that is not listed here gets values around its own."""
+    declared = DECLARED[name]
+    if name in _SUGGESTED:
+        return _SUGGESTED[name]
+    if declared.choices:
+        return ", ".join(settings.offered(name))
+    if declared.below == 1:
+        return "0.5, 0.8, 0.9, 0.99"
+    usual = getattr(resolve(data, settings.adjusted(start=None, **{name: declared.default})), name)
+    centre = 10.0 ** math.floor(math.log10(usual)) if isinstance(usual, int | float) and usual > 0 else 1.0
+    reach, steps = (10, 5) if declared.kind is int or name == "threshold" else (100, USUAL_STEPS)
+    least = max(
+        it for it in (declared.at_least, declared.above and declared.above * 1.1, 0) if it is not None
+    )
+    most = min(
+        it for it in (declared.at_most, declared.below and declared.below * 0.9, 1e15) if it is not None
+    )
+    low, high = (
+        declared.show(float(f"{it:.3g}")) for it in np.clip([centre / reach, centre * reach], least, most)
+    )
+    return f"{low} to {high} in {steps}"

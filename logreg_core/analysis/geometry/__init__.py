@@ -1,0 +1,1 @@
+"""What the charts draw: cuts through a model, and the cost over two parameters."""

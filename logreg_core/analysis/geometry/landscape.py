@@ -1,0 +1,187 @@
+"""The cost over two parameters, with the rest held still."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from logreg_core.analysis.geometry.slices import certified_optimum, padded_range, sample_by_class
+from logreg_core.arrays import Floats
+from logreg_core.data.dataset import Dataset
+from logreg_core.descent.running.run import Run
+from logreg_core.memo import per_object
+from logreg_core.objective.objective import Objective, objective_of
+from logreg_core.objective.parameters import scores_of
+from logreg_core.objective.penalties import Penalty
+
+SURFACE_ROWS = 500
+SURFACE_POINTS = 41
+MOST_STEPS = 4  # by which a window grows to hold a path
+Window = tuple[tuple[float, float], ...]  # the range of each of the two parameters
+
+
+class Plane:
+    """J as two parameters move from an anchor, at many points at once.
+
+    On a large table it is a sample's, tilted to have all the rows' cost and slope at the anchor, so that
+    its lowest point is still the optimum.
+    """
+
+    def __init__(self, whole: Objective, anchor: Floats, pair: tuple[int, int]) -> None:
+        rows = sample_by_class(whole.y, SURFACE_ROWS if whole.n > 2 * SURFACE_ROWS else whole.n)
+        part = whole if len(rows) == whole.n else _reweighed(whole, rows)
+        self.sampled_rows = 0 if part is whole else len(rows)
+        self.anchor, self.pair, self._penalty = anchor, pair, whole.penalty
+        self._total, self._penalised = whole.total_weight, whole.penalised[list(pair)]
+        self._shares = (np.ones(part.n) if part.weights is None else part.weights) / part.total_weight
+
+        scores = scores_of(part.X, anchor)
+        scores = np.column_stack([np.zeros(part.n), scores]) if part.outputs == 1 else scores
+        blocks, terms = np.divmod(pair, part.width + 1)
+        self._classes = blocks + (part.outputs == 1)
+        self._columns = [part.X[:, term - 1] if term else np.ones(part.n) for term in terms]
+        self._moving = scores[:, self._classes].T
+        self._still = np.logaddexp.reduce(np.delete(scores, self._classes, axis=1), axis=1)
+        own = [self._shares @ (x * (part.y == k)) for x, k in zip(self._columns, self._classes, strict=True)]
+        cost, gradient = whole.evaluate(anchor)
+        tilt = (gradient - part.evaluate(anchor)[1])[list(pair)] if self.sampled_rows else 0.0
+        self._slopes, self._offset = tilt - np.array(own), 0.0
+        self._offset = cost - float(self.costs(*anchor[list(pair)]))
+
+    def costs(self, first: Any, second: Any) -> Floats:
+        """At the points that the two arrays give when broadcast together."""
+        values = np.asarray(first, float), np.asarray(second, float)
+        moves = [value - self.anchor[place] for value, place in zip(values, self.pair, strict=True)]
+        with np.errstate(over="ignore", invalid="ignore"):
+            one, other = (move[..., None] * x for move, x in zip(moves, self._columns, strict=True))
+            if self._classes[0] == self._classes[1]:
+                rest, lead = self._still, self._moving[0] - self._still + one + other
+            else:
+                rest = np.logaddexp(self._still, self._moving[0] + one)
+                lead = self._moving[1] + other - rest
+            total = self._offset + rest @ self._shares + _softplus(lead) @ self._shares
+            for value, move, slope, penalised in zip(
+                values, moves, self._slopes, self._penalised, strict=True
+            ):
+                fine = self._penalty.l2 / 2 * value**2 + self._penalty.l1 * np.abs(value)
+                total = total + slope * move + penalised * fine / self._total
+        return np.asarray(total)
+
+
+def _softplus(values: Floats) -> Floats:
+    """Several times faster than `np.logaddexp`."""
+    return np.asarray(np.maximum(values, 0) + np.log(1 + np.exp(-np.abs(values))))
+
+
+def _reweighed(whole: Objective, rows: Any) -> Objective:
+    """These rows, weighted so that each class counts as much as it does in the whole table."""
+    classes, weights = whole.y.astype(int), np.ones(whole.n) if whole.weights is None else whole.weights
+    totals, drawn = (np.bincount(classes[it], weights[it], whole.classes) for it in (slice(None), rows))
+    weights = weights[rows] * totals[classes[rows]] / drawn[classes[rows]]
+    return Objective(whole.X[rows], whole.y[rows], weights, whole.classes, whole.penalty)
+
+
+class Mesh(NamedTuple):
+    x: Floats
+    y: Floats
+    costs: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    plane: Plane
+    at_optimum: bool  # the anchor is the optimum, and not the first run's end
+    window: Window
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        return self.plane.pair
+
+    @property
+    def anchor(self) -> Floats:
+        return self.plane.anchor
+
+    def _costs(self, x: Floats, y: Floats) -> Floats:
+        pieces = zip(np.array_split(x, 8), np.array_split(y, 8), strict=True)  # each fits the cache
+        return np.vstack([self.plane.costs(*piece) for piece in pieces])
+
+    @cached_property
+    def square(self) -> Mesh:
+        x, y = np.meshgrid(*(np.linspace(low, high, SURFACE_POINTS) for low, high in self.window))
+        return Mesh(x, y, self._costs(x, y))
+
+    @cached_property
+    def along_the_valley(self) -> Mesh:
+        """A mesh over the window whose middle row follows the valley's floor, where its rows lie closest.
+
+        A narrow valley would slip between the points of a square one.
+        """
+        low, high = np.array(self.window).T
+        size, centre, nudges = high - low, self.anchor[list(self.pair)], np.array([-0.003, 0, 0.003])
+        near = self.plane.costs(centre[0] + size[0] * nudges[:, None], centre[1] + size[1] * nudges)
+        with np.errstate(all="ignore"):
+            bends = np.diff(near[:, 1], 2)[0], np.diff(near[1], 2)[0]
+            twist = (near[0, 0] + near[2, 2] - near[0, 2] - near[2, 0]) / 4
+            along, across = (0, 1) if bends[0] <= bends[1] else (1, 0)
+            slope = np.nan_to_num(-twist / bends[across]).clip(-1, 1)
+            narrowness = np.sqrt(np.abs(bends[across] / (bends[along] + slope * twist)))
+            crowding = np.nan_to_num(np.log(2 * narrowness)).clip(1, 6)
+        steps = np.linspace(low[along], high[along], SURFACE_POINTS)
+        floor = centre[across] + slope * (steps - centre[along]) * size[across] / size[along]
+        shares = (np.sinh(crowding * np.linspace(-1, 1, SURFACE_POINTS)) / np.sinh(crowding))[:, None]
+        room = np.where(shares < 0, floor.max() - low[across], high[across] - floor.min())
+        sides = np.broadcast_to(steps, (SURFACE_POINTS, SURFACE_POINTS)), floor + shares * room
+        return Mesh(sides[along], sides[across], self._costs(sides[along], sides[across]))
+
+
+def comparable(run: Run, thetas: Floats) -> Floats:
+    """Parameters as the optimum gives them: summing to zero over the classes wherever the cost does not care."""
+    if run.data.outputs == 1:
+        return thetas
+    blocks = thetas.reshape(-1, run.data.outputs, len(run.data.terms) + 1)
+    free = (np.arange(blocks.shape[2]) == 0) | (not any(run.settings.penalty))
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.asarray((blocks - free * blocks.mean(axis=1, keepdims=True)).reshape(thetas.shape))
+
+
+def natural_pair(data: Dataset) -> tuple[int, int]:
+    return (1, 2) if len(data.terms) > 1 else (0, 1)
+
+
+def cost_surface(
+    runs: Sequence[Run], pair: tuple[int, int], window: Window | None = None, solved: bool = True
+) -> Surface:
+    """The first run's cost over two parameters; in a new window, unless the given one holds the optimum."""
+    first, best = runs[0], certified_optimum(runs[0]) if solved else None
+    at_optimum = best is not None and not np.isnan(best.parameters.ravel()[list(pair)]).any()
+    anchor = comparable(first, best.theta if best and at_optimum else first.theta)
+    if window is None or not all(
+        low < at < high for (low, high), at in zip(window, anchor[list(pair)], strict=True)
+    ):
+        paths = [comparable(run, run.history.path)[:, pair] for run in runs]
+        window = _window(paths, anchor[list(pair)], same_units=first.data.options.scale != "none")
+    return _surface(first.data, first.settings.penalty, pair, anchor.tobytes(), at_optimum, window)
+
+
+def _window(paths: Sequence[Floats], anchor: Floats, same_units: bool) -> Window:
+    """It grows in steps, so that it keeps still, and its costs are reused, while a slider moves a path."""
+    ends = np.vstack([anchor, *(path[0] for path in paths)])
+    low, high = np.array([padded_range(side, 0.3) for side in ends.T]).T
+    if same_units:  # so that a round bowl looks round, and steps cross the contours at right angles
+        low, high = (low + high) / 2 + np.array([[-0.5], [0.5]]) * (high - low).max()
+    step = (high - low) / 2
+    with np.errstate(over="ignore"):
+        beyond = np.array([[low - path.min(axis=0), path.max(axis=0) - high] for path in paths]) / step
+    # A run that diverged would shrink everything else to a dot. Only the first gets any room for that.
+    beyond[1:][~(beyond[1:] <= MOST_STEPS).all(axis=(1, 2))] = 0
+    below, above = 0.2 + np.ceil(np.nan_to_num(beyond).max(axis=0).clip(0, MOST_STEPS))
+    return tuple(zip((low - step * below).tolist(), (high + step * above).tolist(), strict=True))
+
+
+@per_object
+def _surface(
+    data: Dataset, penalty: Penalty, pair: tuple[int, int], anchor: bytes, at_optimum: bool, window: Window
+) -> Surface:
+    return Surface(Plane(objective_of(data, penalty), np.frombuffer(anchor), pair), at_optimum, window)

@@ -1,0 +1,113 @@
+"""The rows that charts draw, and cuts through a model along one or two features."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.arrays import Floats
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.limits import DRAWN_ROWS
+from logreg_core.descent.running.run import Run
+from logreg_core.memo import per_object
+from logreg_core.optimum import Optimum, optimum_of
+
+
+class Drawn(NamedTuple):
+    """The rows that a chart shows: all of them, or a fixed sample that keeps a rare class visible."""
+
+    values: Mapping[str, NDArray[Any]]  # each feature, in the file's units
+    X: Floats
+    y: Floats
+    held_out: NDArray[np.bool_]
+    rows: NDArray[np.intp]  # in the table
+    counts: Floats  # how many rows each stands for
+    note: str
+
+
+def sample_by_class(y: Floats, most: int) -> NDArray[np.intp]:
+    if len(y) <= most:
+        return np.arange(len(y))
+    random = np.random.default_rng(0)
+    sides = [np.flatnonzero(y == label) for label in range(int(y.max()) + 1)]
+    sizes = [min(len(side), max(100 // len(sides), round(most * len(side) / len(y)))) for side in sides]
+    return np.sort(
+        np.concatenate([random.choice(*it, replace=False) for it in zip(sides, sizes, strict=True)])
+    )
+
+
+@per_object
+def drawn_rows(data: Dataset) -> Drawn:
+    y, rows = (
+        np.concatenate([data.y, data.y_holdout]),
+        np.concatenate([data.training_rows, data.holdout_rows]),
+    )
+    chosen = sample_by_class(y, DRAWN_ROWS)
+    values = data.encoder.values(data.table, rows[chosen])
+    note = f"Showing a sample of {len(chosen):,} of the {len(y):,} rows." if len(chosen) < len(y) else ""
+    counts = np.ones(len(chosen)) if data.counts is None else np.r_[data.counts, data.counts_holdout][chosen]
+    return Drawn(
+        values, data.encoder.design(values), y[chosen], chosen >= len(data.y), rows[chosen], counts, note
+    )
+
+
+def number_features(data: Dataset) -> list[str]:
+    return [feature.name for feature in data.encoder.features if feature.kind != "category"]
+
+
+def by_strength(run: Run, names: Sequence[str]) -> list[str]:
+    """These number features, the one whose own term moves the scores most first."""
+    weights = np.abs(run.theta.reshape(run.data.outputs, -1)[:, 1:]).max(axis=0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        pull = dict(zip(run.data.terms, weights * drawn_rows(run.data).X.std(axis=0), strict=True))
+    return sorted(names, key=lambda name: -pull.get(name, 0))
+
+
+@per_object
+def most_telling(data: Dataset) -> list[str]:
+    """The number features, the one on which the classes differ most first. It does not depend on a run."""
+    drawn = drawn_rows(data)
+    classes = drawn.y.astype(int)
+    sizes = np.maximum(np.bincount(classes), 1)
+
+    def explained(name: str) -> float:
+        values = drawn.values[name] / (np.abs(drawn.values[name]).max() or 1)
+        centred = values - values.mean()
+        return float((np.bincount(classes, centred) ** 2 / sizes).sum() / (centred @ centred or 1))
+
+    return sorted(number_features(data), key=explained, reverse=True)
+
+
+def certified_optimum(run: Run) -> Optimum | None:
+    best = optimum_of(run)
+    return best if best.certified else None
+
+
+def held_at(data: Dataset, axes: Sequence[str]) -> dict[str, float]:
+    """Features that are not on an axis stay at their median, or their commonest level's code."""
+    return {feature.name: feature.fill for feature in data.encoder.features if feature.name not in axes}
+
+
+def design_on(data: Dataset, axes: Mapping[str, Floats]) -> Floats:
+    """Rows for every point of a line or a grid. The first axis varies fastest."""
+    grids = dict(zip(axes, (grid.ravel() for grid in np.meshgrid(*axes.values())), strict=True))
+    count = int(np.prod([len(axis) for axis in axes.values()]))
+    return data.encoder.design(
+        grids | {name: np.full(count, at) for name, at in held_at(data, list(axes)).items()}
+    )
+
+
+def leads(scores: Floats) -> Floats:
+    """For each row and class, how far that class's score is ahead of the best other. 0 is the boundary."""
+    if scores.ndim == 1:
+        return np.column_stack([-scores, scores])
+    second, first = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.asarray(scores - np.where(scores == first, second, first))
+
+
+def padded_range(values: Floats, share: float) -> tuple[float, float]:
+    low, high = float(values.min()), float(values.max())
+    margin = (high - low) * share or max(abs(high) * share, 1.0)
+    return low - margin, high + margin

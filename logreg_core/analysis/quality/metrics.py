@@ -1,0 +1,212 @@
+"""How well a model classifies. A row of weight 3 counts as three rows; balancing the classes changes no count."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from logreg_core.arrays import Floats
+from logreg_core.data.dataset import Dataset
+from logreg_core.descent.running.run import Run
+from logreg_core.errors import InputError
+from logreg_core.memo import per_object
+from logreg_core.objective.objective import Objective
+from logreg_core.objective.parameters import classes_from, probabilities_of, scores_of, sigmoid
+from logreg_core.optimum import is_solved, optimum_of
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
+class Confusion(NamedTuple):
+    true_positives: float
+    false_positives: float
+    false_negatives: float
+    true_negatives: float
+
+    @property
+    def accuracy(self) -> float:
+        return _ratio(self.true_positives + self.true_negatives, sum(self))
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.true_positives, self.true_positives + self.false_positives)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.true_positives, self.true_positives + self.false_negatives)
+
+    @property
+    def false_alarms(self) -> float:
+        return _ratio(self.false_positives, self.false_positives + self.true_negatives)
+
+
+class _Ranking(NamedTuple):
+    """The rows called positive at each distinct score, from none down to all."""
+
+    true: Floats
+    false: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, positive: Any, counts: Floats) -> "_Ranking":
+        order = np.argsort(-scores)
+        last_of_ties = np.r_[scores[order][1:] != scores[order][:-1], True]
+        sides = counts * positive, counts * ~positive
+        return cls(*(np.r_[0.0, np.cumsum(side[order])[last_of_ties]] for side in sides))
+
+    @property
+    def auc(self) -> float:
+        """The share of (positive, negative) pairs that are ranked rightly; a tie counts as half."""
+        pairs = float(np.diff(self.false) @ (self.true[1:] + self.true[:-1])) / 2
+        return _ratio(pairs, float(self.true[-1] * self.false[-1]))
+
+    def thinned(self, most_points: int) -> "_Ranking":
+        walked = self.true / self.true[-1] + self.false / self.false[-1]
+        kept = np.unique(np.r_[np.searchsorted(walked, np.linspace(0, 2, most_points)[:-1]), len(walked) - 1])
+        return self if len(walked) <= most_points else _Ranking(self.true[kept], self.false[kept])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """A model's scores on the holdout where there is one, else on the training rows."""
+
+    on_holdout: bool
+    scores: Floats
+    y: Floats
+    counts: Floats | None
+    log_loss: float
+    commonest: int  # the class with the most training rows
+
+    @cached_property
+    def accuracy(self) -> float:
+        return float(np.average(classes_from(self.scores) == self.y, weights=self.counts))
+
+    @cached_property
+    def baseline(self) -> float:
+        """The accuracy of always answering the commonest class."""
+        return float(np.average(self.y == self.commonest, weights=self.counts))
+
+    @cached_property
+    def auc(self) -> float:
+        """With three or more classes, the mean over each class against the rest."""
+        if self.scores.ndim == 1:
+            return self._ranking.auc
+        each = enumerate(probabilities_of(self.scores).T)
+        return float(np.mean([_Ranking.of(p, self.y == k, self._counts).auc for k, p in each]))
+
+    @per_object
+    def matrix(self, threshold: float = 0.5) -> Floats:
+        """Rows counted by actual, then predicted class. Of two, the second is predicted from `threshold` up."""
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold must be a probability from 0 to 1, not {threshold}.")
+        with np.errstate(divide="ignore"):
+            cut = np.log(threshold) - np.log1p(-threshold)
+        two = self.scores.ndim == 1
+        classes, predicted = (
+            (2, self.scores >= cut) if two else (self.scores.shape[1], classes_from(self.scores))
+        )
+        cells = (self.y * classes + predicted).astype(np.intp)
+        return np.asarray(np.bincount(cells, self.counts, classes**2).reshape(classes, classes))
+
+    def confusion(self, threshold: float = 0.5) -> Confusion:
+        """Rows are called positive from this probability up."""
+        self._need_two_classes()
+        (cleared, alarms), (missed, found) = self.matrix(threshold).tolist()
+        return Confusion(found, alarms, missed, cleared)
+
+    @per_object
+    def roc(self, most_points: int = 1000) -> tuple[Floats, Floats]:
+        """False and true positive rates, from the strictest threshold to the loosest."""
+        true, false = self._ranking.thinned(most_points)
+        return false / false[-1], true / true[-1]
+
+    @per_object
+    def precision_recall(self, most_points: int = 1000) -> tuple[Floats, Floats]:
+        """Precision and recall, from the strictest threshold that calls a row positive to the loosest."""
+        true, false = self._ranking.thinned(most_points)
+        return true[1:] / (true + false)[1:], true[1:] / true[-1]
+
+    @cached_property
+    def average_precision(self) -> float:
+        precision, recall = self.precision_recall(len(self.y) + 1)
+        return float(precision @ np.diff(recall, prepend=0))
+
+    @per_object
+    def calibration(self, bins: int = 10) -> tuple[Floats, Floats, Floats]:
+        """For each range of probability that has rows: their mean prediction, share of positives and count."""
+        self._need_two_classes()
+        predicted = sigmoid(self.scores)
+        places = np.minimum((predicted * bins).astype(int), bins - 1)
+        counts, said, seen = (np.bincount(places, self._counts * it, bins) for it in (1, predicted, self.y))
+        used = counts > 0
+        return said[used] / counts[used], seen[used] / counts[used], np.asarray(counts[used], np.float64)
+
+    @property
+    def _counts(self) -> Floats:
+        return np.ones(len(self.y)) if self.counts is None else self.counts
+
+    @cached_property
+    def _ranking(self) -> _Ranking:
+        self._need_two_classes()
+        return _Ranking.of(self.scores, self.y == 1, self._counts)
+
+    def _need_two_classes(self) -> None:
+        if self.scores.ndim > 1:
+            raise InputError("That measure needs two classes. Use matrix(), or choose a positive class.")
+
+    def __repr__(self) -> str:
+        return f"Evaluation(accuracy={self.accuracy:.4g}, log_loss={self.log_loss:.6g}, on_holdout={self.on_holdout})"
+
+
+@per_object
+def _judged_rows(data: Dataset) -> Objective:
+    """Their mean log loss, with no penalty and no balancing."""
+    if len(data.y_holdout):
+        return Objective(data.X_holdout, data.y_holdout, data.counts_holdout, len(data.classes))
+    return Objective(data.X, data.y, data.counts, len(data.classes))
+
+
+@per_object
+def _commonest(data: Dataset) -> int:
+    return int(np.bincount(data.y.astype(np.intp), data.counts).argmax())
+
+
+def evaluate_at(data: Dataset, theta: Floats) -> Evaluation:
+    rows = _judged_rows(data)
+    scores = scores_of(rows.X, theta)
+    scores = scores if np.isfinite(scores).all() else np.nan_to_num(scores)
+    return Evaluation(
+        len(data.y_holdout) > 0, scores, rows.y, rows.weights, rows.cost(theta), _commonest(data)
+    )
+
+
+@per_object
+def evaluate(run: Run) -> Evaluation:
+    return evaluate_at(run.data, run.theta)
+
+
+@per_object
+def holdout_curve(run: Run) -> tuple[Floats, Floats]:
+    """Updates, and the holdout's mean log loss after them."""
+    history, rows = run.history, _judged_rows(run.data)
+    marks = np.linspace(0, len(history.path) - 1, 80 if rows.X.size < 100_000 else 40).astype(int)
+    marks = np.union1d(marks, np.arange(min(20, len(history.path))))  # the curve turns fastest at its start
+    return history.path_updates[marks], np.array([rows.cost(theta) for theta in history.path[marks]])
+
+
+def quality(run: Run, threshold: float = 0.5) -> dict[str, str]:
+    """The headline figures, by name. AIC is the optimum's, and is given once that is known."""
+    judged = evaluate(run)
+    matrix = judged.matrix(threshold)
+    shares = {"Accuracy": matrix.trace() / matrix.sum(), "Majority baseline": judged.baseline}
+    if run.data.outputs == 1:
+        counts = judged.confusion(threshold)
+        shares |= {"Precision": counts.precision, "Recall": counts.recall}
+    figures = {name: "–" if math.isnan(share) else f"{share:.1%}" for name, share in shares.items()}
+    figures |= {"AUC": f"{judged.auc:.3f}", "Log loss": f"{judged.log_loss:#.4g}"}
+    if is_solved(run) and not math.isnan(aic := optimum_of(run).aic):
+        figures["AIC"] = f"{aic:,.1f}"
+    return figures

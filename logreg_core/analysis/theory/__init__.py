@@ -1,0 +1,1 @@
+"""The textbook beside a run: its bounds, and one update worked out."""

@@ -1,0 +1,99 @@
+"""Go back into a run. The same data, settings and seed give the same steps, so none needs storing."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.arrays import Floats, Indices
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import MOST_ROWS, Settings
+from logreg_core.descent.running.trainer import Signal, Trainer
+from logreg_core.errors import InputError
+from logreg_core.objective.parameters import probabilities_of, scores_of
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One update, worked out. Parameters and columns are as trained."""
+
+    number: int
+    epoch: int
+    rows: Indices  # the batch, as indices into the training rows
+    scores: Floats
+    probabilities: Floats
+    errors: Floats  # p - y, before any row weights
+    gradient: Floats  # the g that the rule was given
+    rate: float
+    hyperparameters: dict[str, float]  # by their names in the rule's equation, as is its state
+    state_before: dict[str, Floats]
+    state_after: dict[str, Floats]
+    before: Floats
+    after: Floats
+    cost_before: float
+    cost_after: float
+
+
+def _again(run: Run, settings: Settings) -> Trainer:
+    return Trainer(run.data, settings.but(budget=MOST_ROWS))
+
+
+def work_out(run: Run, number: int, cancel: Signal | None = None) -> Step:
+    """Update `number` of the run, counted from 1. Cancelled, it gives the update that it had reached."""
+    if not (1 <= number <= run.iterations and number % 1 == 0):
+        raise InputError(f"This run has updates 1 to {run.iterations:,}, so there is no update {number:,}.")
+    trainer = _again(run, run.resolved.but(stop="iterations", threshold=number + 1))
+    trainer.advance(number - 1, cancel)
+    stages, data = trainer.stages, run.data
+    before, memory = trainer.theta.copy(), stages.rule.memory()
+    first = stages.state.batch_number * run.batch_size
+    trainer.advance(trainer.updates + 1)
+
+    rows = np.arange(len(data.y))
+    if run.stochastic:
+        rows = stages.objective.adder.order[first : first + run.batch_size].astype(np.intp)
+    scores = scores_of(data.X[rows] if run.stochastic else data.X, before)
+    probabilities = probabilities_of(scores)
+    truth = data.y[rows] if data.outputs == 1 else data.y[rows, None] == np.arange(data.outputs)
+    return Step(
+        number=trainer.updates,
+        epoch=math.ceil(trainer.updates / stages.state.batches_per_epoch),
+        rows=rows,
+        scores=scores,
+        probabilities=probabilities,
+        errors=probabilities - truth,
+        gradient=stages.batches.g,
+        rate=stages.state.last_rate,
+        hyperparameters={symbol: getattr(stages.rule, symbol) for symbol in stages.rule.hyperparameters()},
+        state_before=memory,
+        state_after=stages.rule.memory(),
+        before=before,
+        after=trainer.theta,
+        cost_before=run.objective.cost(before),
+        cost_after=run.objective.cost(trainer.theta),
+    )
+
+
+def would_stop(
+    run: Run, stop: str, threshold: float, cancel: Signal | None = None
+) -> tuple[int, float] | None:
+    """The update and the cost at which another stop policy would have ended this run, if it would have."""
+    other, history = run.resolved.but(stop=stop, threshold=threshold), run.history
+    if stop == "iterations" and (known := history.costs[history.exact & (history.updates == threshold)]).size:
+        return int(threshold), float(known[0])
+    if stop == "iterations" and threshold > run.iterations:
+        return None
+    per_epoch = other.updates_per_epoch(len(run.data.y))
+    judged = history.exact & (history.updates % per_epoch == 0)
+    between_epochs = stop != "iterations" and not (run.stochastic and other.check == "update")
+    if not between_epochs or judged.sum() <= run.iterations // per_epoch:
+        # The history lacks some of what the rule looks at, so the run is trained again.
+        trainer = _again(run, other)
+        trainer.advance(run.iterations + 1, cancel)
+        return (trainer.updates, trainer.result().cost) if trainer.stop_reason == stop else None
+
+    costs, patience = history.costs[judged], other.patience if run.stochastic else 1
+    values = np.abs(np.diff(costs, prepend=math.nan)) if stop == "cost" else history.gradient_norms[judged]
+    held = np.r_[0, np.cumsum(values < threshold)]
+    fired = np.flatnonzero(held[patience:] - held[:-patience] == patience) + patience - 1
+    return (int(fired[0]) * per_epoch, float(costs[fired[0]])) if len(fired) else None

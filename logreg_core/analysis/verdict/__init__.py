@@ -1,0 +1,1 @@
+"""Whether a run converged, why not, and what to change."""

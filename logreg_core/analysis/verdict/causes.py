@@ -1,0 +1,138 @@
+"""Why a run missed the optimum, and which remedy answers that cause."""
+
+import numpy as np
+
+from logreg_core.analysis.theory.replay import work_out
+from logreg_core.analysis.verdict import obstacles, remedies
+from logreg_core.analysis.verdict.remedies import Remedy
+from logreg_core.data.dataset import Dataset
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.trainer import rate_at
+from logreg_core.objective.smoothness import smoothness
+from logreg_core.optimum import Optimum
+
+NARROW_VALLEY = 2000  # the condition number from which the shape of the cost is what holds descent up
+HOPELESS_VALLEY = 1e5  # and from which going on is of no use
+
+
+def _rule_climbs(run: Run) -> bool:
+    if not (run.settings.rule and run.iterations):
+        return False
+    first = work_out(run, 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(first.gradient @ (first.after - first.before) > 0)
+
+
+def too_large(run: Run) -> str:
+    settings, rate = run.settings, run.rate
+    if _rule_climbs(run):
+        return "This rule's first step goes uphill, with the gradient instead of against it: check its signs."
+    if settings.rule:
+        return f"At the rate {rate:.3g}, this rule's steps do not settle."
+    limit = 2 / smoothness(run.data, settings.l2)
+    if settings.optimizer == "gd" and rate > limit:
+        return f"The rate {rate:.3g} is {rate / limit:,.3g} times the safe limit 2/L = {limit:.3g}."
+    if run.stochastic:
+        return f"The rate {rate:.3g} is too large for batches of {run.batch_size:,}."
+    return f"At the rate {rate:.3g}, this optimiser's steps overshoot."
+
+
+def steadier(run: Run) -> Remedy | None:
+    """For an unstable run. None where no change to its own method is left to try."""
+    if _rule_climbs(run):
+        return None
+    typed = remedies.has_typed_rate(run)
+    # Where even a modest rate is thrown about, a lower one would only crawl.
+    if typed and run.rate >= 1.5 * remedies.usual_rate(run):
+        return remedies.lower_rate(run)
+    if remedies.can_standardise(run):
+        return remedies.standardise(run)
+    if typed and run.settings.method.whole_steps:
+        return remedies.automatic_rate(run)
+    return quieter(run) if run.stop_reason != "overflow" and run.cost < run.history.costs[0] else None
+
+
+def quieter(run: Run) -> Remedy | None:
+    """For a run whose steps are too long to settle."""
+    if remedies.can_standardise(run):
+        return remedies.standardise(run)
+    steady = run.resolved.schedule == "constant" and not run.resolved.searches
+    return remedies.add_decay(run) if steady and not remedies.is_last_try(run) else None
+
+
+def slowness(run: Run, best: Optimum) -> tuple[str, Remedy]:
+    """Why a run that was heading the right way did not arrive, most telling cause first."""
+    if run.stop_reason == "cancelled":
+        return "It had further to go when you stopped it.", remedies.again(run)
+    # Other remedies keep the method, so they must leave a click for `finish`.
+    if remedies.can_standardise(run):
+        crawl = f"On raw columns the cost is {_valley(best)}, along which descent crawls."
+        mild = "Raw columns of such sizes slow descent down."
+        return crawl if best.condition_number > NARROW_VALLEY else mild, remedies.standardise(run)
+    last_try = remedies.is_last_try(run)
+    narrow = NARROW_VALLEY if last_try else HOPELESS_VALLEY
+    if best.condition_number > narrow or (best.condition_number > 100 and best.stray):
+        return _shape(run, best), remedies.finish(run, best)
+    cause, remedy = _setting_at_fault(run) or (_unfinished(run), None)
+    return cause, remedies.finish(run, best) if last_try else remedy or remedies.carry_on(run, best)
+
+
+def _setting_at_fault(run: Run) -> tuple[str, Remedy] | None:
+    settings, rate = run.settings, run.rate
+    if settings.check == "update" and run.stochastic and run.stop_reason == settings.stop != "iterations":
+        return "The rule fired by chance, on a single update.", remedies.judge_epochs(run)
+    if settings.schedule not in (None, "constant") and rate_at(run.resolved, run.iterations) < rate / 50:
+        return "The schedule lowered the rate before the run had arrived.", remedies.automatic_rate(run)
+    if remedies.has_typed_rate(run) and not settings.rule and rate < (usual := remedies.usual_rate(run)) / 5:
+        return (
+            f"The rate {rate:.3g} is small for this data, where auto is {usual:.3g}.",
+            remedies.automatic_rate(run),
+        )
+    return None
+
+
+def _unfinished(run: Run) -> str:
+    if run.stochastic and run.stop_reason == "budget" and run.resolved.schedule != "constant":
+        return "The noise of small batches outlasted the budget."
+    return "It had further to go when it stopped."
+
+
+def _valley(best: Optimum) -> str:
+    number = best.condition_number
+    shown = f"{number:,.0f}" if number < 1e9 else f"{number:.1e}"
+    return "a narrow valley" + (f" (condition number {shown})" if number < 1e300 else "")
+
+
+def _shape(run: Run, best: Optimum) -> str:
+    """What makes the valley. Each cause is checked on the table itself."""
+    data = run.data
+    fooled = " Its floor is so flat that the stop rule fired there." * (
+        run.stop_reason in ("gradient", "cost")
+    )
+    if best.stray:
+        return f"{about_stray(best)}, which makes the cost {_valley(best)}. Check that value.{fooled}"
+    if best.unbounded:
+        return "Part of the data separates, so descent only creeps towards it."
+    if obstacles.nearly_collinear(data):
+        return f"{_twins(data)}, which makes the cost {_valley(best)}.{fooled}"
+    raw = "On raw columns the" if obstacles.badly_scaled(data) else "The"
+    return f"{raw} cost is {_valley(best)}, along which descent crawls.{fooled}"
+
+
+def numerical_trouble(run: Run, best: Optimum) -> str:
+    """What may have stood in the way of a certificate, as a sentence to append; else no text."""
+    found = about_stray(best) or _twins(run.data)
+    return found and f" {found}."
+
+
+def about_stray(best: Optimum) -> str:
+    if not (stray := best.stray):
+        return ""
+    return f'The column "{stray.column}" holds {stray.value:.10g}, far from its other values'
+
+
+def _twins(data: Dataset) -> str:
+    if not (terms := obstacles.nearly_collinear(data)):
+        return ""
+    names = [f'"{term}"' for term in terms[:3]] + [f"{len(terms) - 3} more"] * (len(terms) > 3)
+    return f"The terms {', '.join(names[:-1])} and {names[-1]} are nearly collinear"

@@ -1,0 +1,155 @@
+"""Hold a run against the exact optimum: how far off it is, why, and what to change."""
+
+import math
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from logreg_core.analysis.verdict import causes, remedies
+from logreg_core.analysis.verdict.adequacy import shortfall
+from logreg_core.analysis.verdict.remedies import Remedy
+from logreg_core.analysis.verdict.trend import CONVERGED_GAP, Course, trend
+from logreg_core.descent.running.run import Run
+from logreg_core.errors import expect
+from logreg_core.optimum import Cancel, Optimum, optimum_of
+
+Name = Literal["converged", "stopped_early", "unstable", "noise_floor", "separable", "uncertified"]
+TITLES: dict[str, str] = {
+    "converged": "Converged",
+    "stopped_early": "Stopped early",
+    "unstable": "Unstable",
+    "noise_floor": "Noise floor",
+    "separable": "Separable",
+    "uncertified": "Optimum unknown",
+}
+TONES = dict.fromkeys(TITLES, "caution") | {"converged": "good", "unstable": "bad", "separable": "info"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: Name
+    gap: float  # J - J*; NaN without a certified optimum
+    explanation: str
+    remedy: Remedy | None = None  # towards the optimum
+    offer: Remedy | None = None  # towards a better model, once this one has converged
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.name]
+
+    @property
+    def tone(self) -> str:
+        return TONES[self.name]
+
+    @property
+    def action(self) -> Remedy | None:
+        return self.remedy or self.offer
+
+
+_known: WeakKeyDictionary[Run, Verdict] = WeakKeyDictionary()
+
+
+def verdict(run: Run, cancel: Cancel | None = None) -> Verdict:
+    """Judge a run by where it ended, never by the fact that a stop rule fired."""
+    if expect(run, Run, "lr.train") not in _known:
+        _known[run] = _judge(run, optimum_of(run, cancel), cancel)
+    return _known[run]
+
+
+def _judge(run: Run, best: Optimum, cancel: Cancel | None) -> Verdict:
+    if doubt := _doubt(run, best):
+        return _without_optimum(run, best, doubt)
+    gap = run.cost - best.cost
+    if gap <= CONVERGED_GAP and run.stop_reason != "overflow" and not best.separable:
+        return _converged(run, best, gap, cancel)
+
+    best.condition(cancel)  # the causes below read it, and on a wide table it takes a while
+    late = trend(run, best.cost)
+    if late.course is Course.UNSTABLE:
+        why = f"{late.symptom} {causes.too_large(run)}"
+        if best.separable:
+            why += " The classes also separate, so no finite optimum exists."
+        return Verdict("unstable", gap, why, causes.steadier(run) or _last_remedy(run, best))
+    if best.separable:
+        why = (
+            "The classes can be split perfectly, so no finite optimum exists. "
+            f"The cost (now {run.cost:.3g}) can always be lowered by larger coefficients."
+        )
+        return Verdict("separable", gap, why, remedies.add_penalty(run))
+    # With fewer decimals than the gap has, the optimum could round to more than the cost.
+    decimals = 4 if gap >= 1e-3 else 7
+    distance = f"The cost is {gap:.3g} above the optimum, {best.cost:.{decimals}f}"
+    if late.course is Course.JITTERING:
+        why = (
+            f"{distance}, and only jitters between {late.range}. At a rate of "
+            f"{run.rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain."
+        )
+        return Verdict("noise_floor", gap, why, causes.quieter(run) or _last_remedy(run, best))
+    cause, remedy = causes.slowness(run, best)
+    return Verdict("stopped_early", gap, f"{distance}. {cause}", remedy)
+
+
+def _last_remedy(run: Run, best: Optimum) -> Remedy:
+    return remedies.add_penalty(run) if best.separable else remedies.finish(run, best)
+
+
+def _doubt(run: Run, best: Optimum) -> str | None:
+    """Why the optimum cannot be the yardstick, if it cannot."""
+    if not best.certified:
+        return "The lab could not certify the optimum of this cost"
+    beaten_by = best.cost - best.slack - float(run.history.costs[run.history.exact].min())
+    if beaten_by > 1e-10 and beaten_by > _rounding_of_scores(run):
+        return f"This run went {beaten_by:.2g} below the optimum that the lab found, which proves that wrong"
+    return None
+
+
+def _rounding_of_scores(run: Run) -> float:
+    """Large terms that cancel in a score leave this much noise in the cost."""
+    sizes = np.r_[1.0, np.abs(run.data.X).mean(axis=0)]
+    with np.errstate(over="ignore"):
+        return 4e-16 * float((np.abs(run.theta).reshape(-1, len(sizes)) @ sizes).max())
+
+
+def _without_optimum(run: Run, best: Optimum, doubt: str) -> Verdict:
+    late = trend(run, float(run.history.costs[run.history.exact].min()))
+    if late.course is Course.UNSTABLE:
+        return Verdict("unstable", math.nan, f"{late.symptom} {causes.too_large(run)}", causes.steadier(run))
+    why = (
+        f"{doubt}. So there is no gap, and it is not known whether the cost of {run.cost:.7g} is the lowest."
+    )
+    return Verdict("uncertified", math.nan, why + causes.numerical_trouble(run, best))
+
+
+def _converged(run: Run, best: Optimum, gap: float, cancel: Cancel | None) -> Verdict:
+    rounded_up = float(Context(prec=1, rounding=ROUND_CEILING).create_decimal(gap))
+    within = f"within {rounded_up:.1g} of" if gap > 1e-15 else "within rounding of"
+    why = f"The cost is {within} the exact optimum, {best.cost:.7f}."
+    if best.unbounded:
+        why += " Part of the data separates, so some coefficients could grow for ever."
+    weakness, offer = shortfall(run, cancel)
+    return Verdict("converged", gap, f"{why} {weakness}".strip(), offer=offer)
+
+
+def stop_sentence(run: Run) -> str:
+    """Why the run ended, in plain words."""
+    settings, after = run.resolved, f"after {run.iterations:,} update{'s' * (run.iterations != 1)}"
+    held = ""
+    if run.stochastic:
+        held = " on one update" if settings.check == "update" else f" for {settings.patience} epochs in a row"
+    slope = "smallest subgradient's" if settings.penalty.l1 else "gradient"
+    match run.stop_reason:
+        case "iterations":
+            return f"Stopped {after}, the number asked for."
+        case "cost":
+            return f"Stopped {after}: the cost changed by less than {settings.limit:g}{held}."
+        case "gradient":
+            return f"Stopped {after}: the {slope} norm fell below {settings.limit:g}{held}."
+        case "budget":
+            return f"Stopped {after}: it used its budget of {settings.budget:,} rows before its rule fired."
+        case "overflow":
+            return f"Stopped {after}: the numbers overflowed, and this is the last finite state."
+        case "cancelled":
+            return f"Stopped by you {after}."

@@ -1,0 +1,1 @@
+"""Around the loop: the settings, the driver that runs it, and the record that it leaves."""

@@ -1,0 +1,102 @@
+"""Fill in the settings that were left on `auto`."""
+
+import numpy as np
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.descent.rates import SEARCH
+from logreg_core.descent.rule import Needs
+from logreg_core.descent.running.settings import Settings
+from logreg_core.descent.running.stages import assemble, last_update
+from logreg_core.errors import InputError
+from logreg_core.memo import per_object
+from logreg_core.objective.objective import objective_of
+from logreg_core.objective.penalties import Penalty
+from logreg_core.objective.smoothness import Terrain
+
+USUAL_BUDGET = 100_000_000  # rows
+FEWEST_BATCH_UPDATES = 5000
+
+
+def resolve(data: Dataset, settings: Settings) -> Settings:
+    """The same settings with nothing left on auto."""
+    n, parameters, method = len(data.y), objective_of(data).size, settings.method
+    if settings.start is not None and len(settings.start) != parameters:
+        order = "the intercept, then one for each term" + ", class by class" * (data.outputs > 1)
+        raise InputError(
+            f"The starting point needs {parameters} numbers ({order}), not {len(settings.start)}."
+        )
+    terrain = Terrain(data, settings.l2, settings.batch_rows(n))
+    usual = method.automatic_settings(terrain.noisy)
+    chosen = settings.but(
+        learning_rate=settings.learning_rate or method.automatic_rate(terrain, settings),
+        budget=settings.budget or _budget(settings, n),
+        threshold=settings.limit,
+        **{name: value for name, value in usual.items() if getattr(settings, name) is None},
+    )
+    if settings.schedule is None:
+        # Noise, and steps that keep their length as the gradient shrinks, only die down if the rate does.
+        restless = method.restless or (terrain.noisy and method.needs is Needs.ANY_BATCH)
+        decays = restless and settings.learning_rate is None
+        return _with_decay(chosen, terrain) if decays else chosen.but(schedule="constant")
+    if settings.schedule != "constant" and settings.half_life is None:
+        return chosen.but(half_life=_half_life(chosen, terrain, settings.schedule))
+    return chosen
+
+
+def _budget(settings: Settings, n: int) -> int:
+    """Patient where the user has said what to reach, or how fast to go."""
+    noisy = settings.batch_rows(n) < n
+    if settings.threshold is None and (noisy or settings.learning_rate is None):
+        return _quick_budget(settings, n)
+    return USUAL_BUDGET if noisy else _batch_budget(settings, n, USUAL_BUDGET)
+
+
+def _quick_budget(settings: Settings, n: int) -> int:
+    """Rows enough for most runs to settle, which a small table gets through in a blink."""
+    batch = settings.batch_rows(n)
+    if batch < n:
+        return min(max(50_000 * batch, 500 * n), USUAL_BUDGET)
+    return _batch_budget(settings, n, min(100_000 * n, USUAL_BUDGET))
+
+
+def _batch_budget(settings: Settings, n: int, rows: int) -> int:
+    searches = settings.learning_rate == SEARCH or settings.method.whole_steps
+    fewest = FEWEST_BATCH_UPDATES * n * (4 if searches else 1)  # trials and Hessians visit rows too
+    return fewest if settings.method.whole_steps else max(fewest, rows)
+
+
+def _with_decay(chosen: Settings, terrain: Terrain) -> Settings:
+    """A schedule that ends the run early where there is time to settle; else one that uses all the time."""
+    schedule, fewest_halvings = ("inverse-time", 300) if terrain.noisy else ("exponential", 25)
+    half_life = _half_life(chosen, terrain, schedule)
+    if last_update(chosen, len(terrain.data.y)) < fewest_halvings * half_life or chosen.method.slows_itself:
+        schedule, half_life = "cosine", _half_life(chosen, terrain, "cosine")
+    return chosen.but(schedule=schedule, half_life=half_life)
+
+
+def _half_life(chosen: Settings, terrain: Terrain, schedule: str) -> float:
+    horizon = last_update(chosen, len(terrain.data.y))
+    if schedule == "cosine":
+        return horizon / 2  # so that the rate reaches zero with the last update
+    # Three times the updates that shrink the error by a factor of e in its slowest direction.
+    pace = chosen.method.pace(terrain, chosen, chosen.first_rate)
+    needed = 3 / max(pace * flattest_curvature(terrain.data, chosen.l2), 1e-300)
+    if schedule == "exponential" and terrain.noisy:
+        needed *= 30  # the rate must still be of use when the noise has gone
+    needed = max(needed, chosen.method.shortest_half_life(terrain, chosen))
+    return max(1.0, min(needed, horizon / (10 if schedule == "exponential" else 20)))
+
+
+@per_object
+def flattest_curvature(data: Dataset, l2: float) -> float:
+    """Roughly the least curvature near the optimum, after a few Newton steps on a sample of the rows."""
+    whole = objective_of(data, Penalty(l2))
+    stride = whole.n // 2000
+    sample = whole.subset(slice(None, None, stride | 1)) if stride > 1 else whole
+    if sample.total_weight == 0:
+        return 0.0
+    rough = assemble(sample, Settings(optimizer="newton", learning_rate=SEARCH, stop="cost", threshold=1e-4))
+    rough.begin()
+    rough.run_until(10 if whole.size <= 200 else 0)  # many terms make a step too slow to wait for
+    bends = np.linalg.eigvalsh(sample.hessian(rough.state.theta))
+    return float(bends[bends >= 1e-13 * bends[-1]][0])  # collinear columns add directions that change nothing

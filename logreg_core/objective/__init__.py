@@ -1,0 +1,1 @@
+"""What is minimised: the rows, the loss on each, and the penalty."""

@@ -1,0 +1,97 @@
+"""What is minimised. With row weights u, which sum to U:
+
+J = sum(u * log loss) / U + l2 / (2U) * |w|^2 + l1 / U * |w|_1
+"""
+
+import copy
+import threading
+from typing import Any, Self
+
+import numpy as np
+
+from logreg_core.arrays import Floats, Indices, Mask
+from logreg_core.data.dataset import Dataset
+from logreg_core.memo import per_object
+from logreg_core.objective.evaluator import Evaluator
+from logreg_core.objective.layout import Rows
+from logreg_core.objective.losses import loss_for
+from logreg_core.objective.penalties import NO_PENALTY, Penalty, PenaltyTerm
+from logreg_core.objective.sums import Adder
+from logreg_core.objective.threads import helped
+
+WORTH_HELP = 3_000_000  # values in one pass; a shorter one ends before another core has woken
+
+
+class Objective:
+    """J on the rows `X`, whose classes `y` are numbered from 0. parameters.py says how theta is laid out."""
+
+    def __init__(
+        self,
+        X: Floats,
+        y: Floats,
+        weights: Floats | None = None,
+        classes: int = 2,
+        penalty: Penalty = NO_PENALTY,
+    ) -> None:
+        self.loss, self.penalty = loss_for(classes, weights is not None), penalty
+        self._rows = Rows(X, y, weights)
+        self.X, self.y, self.weights, self.classes = self._rows.X, self._rows.y, weights, classes
+        self.n, self.width = X.shape
+        self.outputs = self.loss.outputs
+        self.size = self.outputs * (self.width + 1)
+        self.total_weight = float(self.n if weights is None else weights.sum())
+        self.penalised = np.arange(self.size) % (self.width + 1) > 0  # every parameter but the intercepts
+        self._each_thread = threading.local()
+
+    def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        """J, and the gradient of all but its L1 term."""
+        evaluator, gradient = self._evaluator, np.empty(self.size)
+        with helped(evaluator.adder, self.n * self.size > WORTH_HELP), np.errstate(all="ignore"):
+            return evaluator.measure(np.asarray(theta, np.float64), gradient), gradient
+
+    def cost(self, theta: Floats) -> float:
+        return self.evaluate(theta)[0]
+
+    def hessian(self, theta: Floats) -> Floats:
+        return self._evaluator.hessian(theta)
+
+    def new_evaluator(self, batches: bool = False) -> Evaluator:
+        """For one run, or one thread."""
+        penalty = PenaltyTerm.of(self.penalty, self.penalised, self.total_weight)
+        return Evaluator(self.n, Adder.of(self._rows, self.loss, batches), penalty)
+
+    @property
+    def _evaluator(self) -> Evaluator:
+        if not hasattr(self._each_thread, "evaluator"):
+            self._each_thread.evaluator = self.new_evaluator()
+        return self._each_thread.evaluator
+
+    def with_penalty(self, penalty: Penalty) -> Self:
+        other = copy.copy(self)
+        other.penalty, other._each_thread = penalty, threading.local()
+        return other
+
+    def subset(self, rows: slice | Indices | Mask) -> "Objective":
+        """The cost on some of the rows, with the penalty shrunk to keep its share."""
+        weights = None if self.weights is None else self.weights[rows]
+        part = Objective(self.X[rows], self.y[rows], weights, self.classes)
+        share = part.total_weight / self.total_weight
+        part.penalty = Penalty(self.penalty.l2 * share, self.penalty.l1 * share)
+        return part
+
+    def __eq__(self, other: object) -> bool:
+        """Two runs' costs can be ranked exactly when their objectives are equal."""
+        if not isinstance(other, Objective) or (self.classes, self.penalty) != (other.classes, other.penalty):
+            return False
+        pairs: Any = (self.y, other.y), (self.weights, other.weights), (self.X, other.X)
+        return all(mine is theirs or np.array_equal(mine, theirs) for mine, theirs in pairs)
+
+
+@per_object
+def _unpenalised(data: Dataset) -> Objective:
+    return Objective(data.X, data.y, data.weights, len(data.classes))
+
+
+@per_object
+def objective_of(data: Dataset, penalty: Penalty = NO_PENALTY) -> Objective:
+    return _unpenalised(data).with_penalty(penalty)

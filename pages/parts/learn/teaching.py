@@ -1,0 +1,89 @@
+"""Run a lesson, keep its result for a while, and draw the chart that makes its point."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from logreg_core.analysis.geometry.landscape import cost_surface, natural_pair
+from logreg_core.data.dataset import Dataset
+from logreg_core.figures.boundary import caption
+from logreg_core.figures.curves import CurveView, cost_chart
+from logreg_core.figures.panels import coefficient_panels, panels_chart, shared_view
+from logreg_core.figures.style import Chart, Shown
+from logreg_core.figures.surface import contour_chart
+from logreg_core.lessons import LESSONS, Lesson, Taught
+from logreg_core.optimum import Cancelled
+from pages.parts.state import session
+from pages.parts.train import checks
+from pages.parts.work import jobs
+
+SLOT = "lesson"
+AT_ONCE = 2000  # values in a table on which a lesson is about as quick as on its sample
+KEPT = 8
+_latest: dict[tuple[str, Dataset], Taught] = {}
+
+
+@cache
+def on_sample(key: str) -> Taught:
+    return LESSONS[key].teach()
+
+
+def _keep(key: str, data: Dataset, taught: Taught) -> Taught:
+    _latest[key, data] = taught
+    for old in list(_latest)[:-KEPT]:
+        _latest.pop(old, None)
+    return taught
+
+
+def is_slow(key: str, data: Dataset) -> bool:
+    return (key, data) not in _latest and data.X.size * data.outputs > AT_ONCE
+
+
+def on_table(key: str, data: Dataset) -> Taught:
+    return _latest.get((key, data)) or _keep(key, data, LESSONS[key].teach(data))
+
+
+def start(key: str, data: Dataset) -> None:
+    def work(job: jobs.Job) -> None:
+        with suppress(Cancelled):
+            _keep(
+                key,
+                data,
+                LESSONS[key].teach(
+                    data, progress=lambda *counts: setattr(job, "progress", counts), cancel=job
+                ),
+            )
+
+    jobs.start(SLOT, session.tab().data_id, work)
+
+
+def picture(lesson: Lesson, trials: Mapping[str, Shown]) -> tuple[Chart, str]:
+    """With a caption. The landscape is that of the run which opens in Train."""
+    shown, first = list(trials.values()), trials[lesson.opens].run
+    if lesson.chart == "landscape":
+        alike = [it for it in shown if it.run.objective == first.objective]
+        surface = cost_surface([it.run for it in alike], natural_pair(first.data))
+        apart = "Runs on other columns have another landscape, and are not drawn." * (len(alike) < len(shown))
+        return contour_chart(surface, alike), apart
+    if lesson.chart == "boundary":
+        _, axes = shared_view(shown)
+        return panels_chart(shown, axes, 3), caption(first.data, axes)
+    if lesson.chart == "parameters":
+        return coefficient_panels(shown, lesson.log_x), "Each line is one coefficient; hover for its name."
+    x_axis = "epochs" if lesson.x_axis == "rows" else "iterations"
+    view = CurveView(lesson.chart, x_axis, lesson.log_x, bound=lesson.bound)
+    return cost_chart(shown, view), ""
+
+
+def train_view(lesson: Lesson, taught: Taught) -> dict[str, Any]:
+    """How Train should look when the lesson opens there."""
+    return {
+        "measure": "gap" if lesson.chart == "gap" else "cost",
+        "bound": lesson.bound,
+        "x_axis": "epochs" if lesson.x_axis == "rows" else None,
+        "x_scale": "log" if lesson.log_x else None,
+        "pasted": checks.keep(taught.pasted),
+        "third": "parameters" if lesson.chart == "parameters" else "contours",
+        "panel": lesson.control if lesson.control in ("rule", "check") else None,
+    }

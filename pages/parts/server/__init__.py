@@ -1,0 +1,1 @@
+"""What the server does outside any page: its guard, routes, start-up and downloads."""

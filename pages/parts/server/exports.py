@@ -1,0 +1,45 @@
+"""The contents of each download."""
+
+from collections.abc import Callable, Mapping
+
+from logreg_core.analysis.experiments.comparison import compare
+from logreg_core.errors import InputError
+from logreg_core.export.report import report_of
+from logreg_core.export.script import script, script_with_data
+from logreg_core.export.tables import history_frame, to_csv
+from logreg_core.store.experiment import export_experiment
+from pages.parts.compare.saved_list import MOST_RUNS, Compared
+from pages.parts.state import runs
+from pages.parts.state.saved import store
+from pages.parts.state.tab import Tab
+from pages.parts.sweep import sweep_plan
+
+
+def _experiment(ids: list[str]) -> bytes:
+    """Every installation has the sample run, so it travels only if it is alone."""
+    saved = [it for it in ids if it != runs.SAMPLE]
+    return store().export_experiment(saved) if saved else export_experiment([runs.sample_run()])
+
+
+def contents(kind: str, query: Mapping[str, str]) -> str | bytes:
+    if kind == "sweep":
+        tab, complaints = Tab.at(query)
+        if complaints:
+            raise InputError(complaints[0])
+        return to_csv(sweep_plan.result(tab).sweep.frame)
+    view = Compared.pick(query)
+    ids = list(view.runs or ())
+    entries = list(filter(None, map(runs.entry, ids[:MOST_RUNS])))
+    if not entries or len(entries) < len(ids):
+        raise InputError("Not all of these runs are saved here any more. Go back to Compare and tick others.")
+    shown = runs.shown(entries)
+    each, first = [it.run for it in shown], shown[0].run
+    makers: dict[str, Callable[[], str | bytes]] = {
+        "report": lambda: report_of(shown, view.within),
+        "table": lambda: to_csv(compare(each, view.within, [it.name for it in shown])),
+        "experiment": lambda: _experiment(ids),
+        "history": lambda: to_csv(history_frame(first)),
+        "script": lambda: script(first),
+        "script-with-data": lambda: script_with_data(first),
+    }
+    return makers[kind]()

@@ -1,0 +1,40 @@
+"""Open the browser, get the trainer ready meanwhile, and end all work when the lab closes."""
+
+import gc
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+ready = threading.Event()
+_begun = threading.Lock()
+
+
+def _prepare() -> None:
+    try:
+        from pages.parts.state.runs import sample_run
+
+        sample_run()
+        gc.freeze()  # or every collection after a click walks all that the imports have made
+    finally:
+        ready.set()
+
+
+def begin() -> None:
+    if _begun.acquire(blocking=False):
+        threading.Thread(target=_prepare, daemon=True).start()
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    begin()
+    address = f"http://127.0.0.1:{st.get_option('server.port')}"
+    print(f"Logreg Lab is at {address} (Ctrl+C closes it)", flush=True)
+    if not st.get_option("server.headless"):  # Streamlit opens no browser for an st.App
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    yield
+    from pages.parts.work import jobs
+
+    jobs.end_all()

@@ -1,0 +1,1 @@
+"""Where a page's table comes from: uploading, reading, the target and the columns."""

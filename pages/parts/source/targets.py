@@ -1,0 +1,109 @@
+"""The controls for what a table predicts, and for how much each row counts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from logreg_core.data.dataset import Dataset, PositiveNeeded, classes_of
+from logreg_core.data.design import MAX_CLASSES
+from logreg_core.data.options import DataOptions
+from logreg_core.errors import InputError
+from pages.parts.state import session
+from pages.parts.widgets import controls, text
+
+DECLARED = DataOptions.options()
+MOST_LISTED = 200  # classes in a menu
+
+
+def target_of(found: Dataset | InputError) -> str | None:
+    """The tab's target, whether the user chose it or the lab did."""
+    return found.target if isinstance(found, Dataset | PositiveNeeded) else session.tab().options.target
+
+
+def choose(known_target: str | None, **changes: Any) -> None:
+    """Change the tab's columns. The target is written down too, or the lab would guess it anew from the rest."""
+    session.choose_columns(session.tab().options.but(**{"target": known_target} | changes))
+
+
+def _freed(column: str | None) -> dict[str, Any]:
+    """The choices without a column that has just been given another part to play."""
+    options = session.tab().options
+    lists = {name: [it for it in getattr(options, name) if it != column] for name in ("features", "exclude")}
+    return lists | {"reference": [it for it in options.reference if not it.startswith(f"{column}=")]}
+
+
+def _retarget(new: str) -> None:
+    weights = session.tab().options.weights
+    choose(new, positive=(), weights=None if weights == new else weights, **_freed(new))
+
+
+def target_controls(found: Dataset | InputError, likely: Sequence[str] = ()) -> None:
+    """Menus for the target and its positive classes. The `likely` targets are listed first."""
+    table, target = session.tab().table(), target_of(found)
+    target = target if target in table.columns else None
+    every = classes_of(table.columns[target]) if target else ()
+    positive = (found if isinstance(found, Dataset) else session.tab()).options.positive
+    classes = [it for place, it in enumerate(every) if place < MOST_LISTED or it in positive]
+    chosen = [it for it in classes if it in positive]
+    left, right = st.columns(2)
+    left.selectbox(
+        "Target", list(dict.fromkeys([*likely, *table.columns])), 0 if target else None, help=DECLARED["target"].help,
+        placeholder="The column to predict", **session.widget("pick.target", target, _retarget),
+    )  # fmt: skip
+    look: dict[str, Any] = {"help": DECLARED["positive"].help, "disabled": not target}
+    if len(classes) <= 2:
+        one = session.widget(
+            "pick.positive", next(iter(chosen), None), lambda it: choose(target, positive=[it])
+        )
+        right.selectbox("Positive class", classes, 0 if chosen else None, **look, **one)
+        return
+    apart = isinstance(found, Dataset) and not chosen
+    right.multiselect(
+        "Positive classes", classes, max_selections=len(every) - 1, **look,
+        placeholder=f"None: all {len(every)} are kept apart" if apart else "Choose one or more",
+        **session.widget("pick.positives", chosen, lambda new: choose(target, positive=new)),
+    )  # fmt: skip
+    unsure = isinstance(found, PositiveNeeded)
+    if (chosen or unsure) and len(every) <= MAX_CLASSES and target:
+        options = session.tab().options
+        kinds = {
+            "categorical": list(dict.fromkeys([*options.categorical, target])),
+            "numeric": [it for it in options.numeric if it != target],
+        }
+        right.button(
+            f"Keep all {len(every)} classes apart", type="tertiary", help="One softmax model for them all.",
+            on_click=lambda: choose(target, positive=(), **kinds),
+        )  # fmt: skip
+
+
+def _weigh(target: str | None, column: str | None) -> None:
+    options = session.tab().options
+    # A column that is named as a number is not asked about again.
+    numeric = [it for it in (*options.numeric, options.weights) if it and it != column]
+    choose(target, weights=column, numeric=list(dict.fromkeys(numeric)), **_freed(column))
+
+
+def weight_controls(found: Dataset | InputError) -> None:
+    tab, target = session.tab(), target_of(found)
+    numbers = [name for name, it in tab.table().columns.items() if it.kind == "number" and name != target]
+    left, right = st.columns(2)
+    left.selectbox(
+        DECLARED["weights"].label, ["", *numbers], format_func=lambda it: it or "Each row counts once",
+        help=DECLARED["weights"].help, disabled=not target,
+        **session.widget(
+            "pick.weights", tab.options.weights if tab.options.weights in numbers else "",
+            lambda new: _weigh(target, new or None),
+        ),
+    )  # fmt: skip
+    with right:
+        controls.setting("class_weight")
+
+
+def weights_question(candidates: Sequence[str]) -> None:
+    options = session.tab().options
+    with st.container(horizontal=True):
+        for name in candidates:
+            st.button(f"{text.label(name)} counts the rows", on_click=_weigh, args=[options.target, name])
+        numeric = list(dict.fromkeys([*options.numeric, *candidates]))
+        st.button("No, it is a feature", on_click=lambda: choose(options.target, numeric=numeric))

@@ -1,0 +1,160 @@
+"""The one owner of a tab's state.
+
+The state is a `Tab`. It is read from the address when the tab opens or goes Back, changed only by what the
+user does, and written to the address once as each run of the page ends.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NoReturn
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.options import DataOptions
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.settings import Settings
+from logreg_core.errors import InputError
+from logreg_core.store.store import data_id_of
+from pages.parts.server.routes import script_of
+from pages.parts.state import datasets
+from pages.parts.state.saved import store
+from pages.parts.state.tab import Kind, Tab
+from pages.parts.state.tab import View as View
+from pages.parts.state.tab import is_switch as is_switch
+from pages.parts.state.tab import switch as switch
+from pages.parts.state.train_view import TrainView, as_rival
+
+
+@dataclass
+class _Held:
+    tab: Tab
+    complaints: list[str] = field(default_factory=list)  # to be shown once
+    actions: list[Callable[[], object]] = field(default_factory=list)  # to be done once
+
+
+def _held() -> _Held:
+    if "tab" not in st.session_state:
+        try:
+            st.session_state.tab = _Held(*Tab.at(st.query_params.to_dict()))
+        except InputError as problem:
+            st.session_state.tab = _Held(Tab.fresh(), [str(problem)])
+    held: _Held = st.session_state.tab
+    return held
+
+
+def tab() -> Tab:
+    return _held().tab
+
+
+def put(new: Tab) -> None:
+    _held().tab = new
+
+
+def complain(problem: Exception | str) -> None:
+    _held().complaints.append(str(problem))
+
+
+def attempt(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except InputError as problem:
+        complain(problem)
+
+
+def later(action: Callable[..., object], *arguments: Any) -> None:
+    """For a button: act once the values that arrived with the click are in, whichever was reported first."""
+    _held().actions.append(partial(action, *arguments))
+
+
+def begin() -> list[str]:
+    """Start a run of the page. Returns what could not be done as asked."""
+    # Any other run may carry an address from before the last change, if the user was quick.
+    if (context := get_script_run_ctx()) and context.is_history_navigation:
+        jobs = tab().jobs
+        del st.session_state.tab
+        put(replace(tab(), jobs=jobs))
+    if not datasets.exists(tab().data_id):
+        complain("That data set is not saved here any more, so this is the sample.")
+        use_data(Tab.fresh().data_id)
+    while _held().actions:
+        attempt(_held().actions.pop(0))
+    complaints, _held().complaints = _held().complaints, []
+    return complaints
+
+
+def end() -> None:
+    if (wanted := tab().address()) != st.query_params.to_dict():
+        st.query_params.from_dict(wanted)
+
+
+# ---- Changes
+
+
+def change(**values: Any) -> None:
+    put(tab().changed(**values))
+
+
+def use_data(data_id: str, options: DataOptions | None = None) -> None:
+    put(tab().on_data(data_id, options).with_view(TrainView, beside=(), tool=""))
+
+
+def choose_columns(options: DataOptions) -> None:
+    """The user's own choice, which the data set will open with from now on."""
+    put(tab().with_columns(options))
+    if tab().data_id not in datasets.samples():
+        store().choose(tab().data_id, datasets.columns_of(tab().renamed().options))
+
+
+def view(kind: type[Kind]) -> Kind:
+    return tab().view(kind)
+
+
+def change_view(kind: type[View], **values: Any) -> None:
+    put(tab().with_view(kind, **values))
+
+
+# ---- Widgets that show a value, and do not own it
+
+
+def widget(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
+    """The keywords that make a widget show `value` and report a new one."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: attempt(lambda: changed(st.session_state[key]))}
+
+
+def bind(kind: type[View], name: str) -> dict[str, Any]:
+    declared, value = kind.options()[name], getattr(view(kind), name)
+    if declared.many:
+        value = list(value or ())
+    elif is_switch(declared):
+        value = bool(value)
+    return widget(f"view.{kind.prefix}{name}", value, lambda new: change_view(kind, **{name: new}))
+
+
+# ---- Going to another page
+
+
+def go_to(page: str) -> NoReturn:
+    st.switch_page(script_of(page), query_params=tab().address())
+
+
+def open_run(run: Run, beside: Sequence[Settings] = (), **look: Any) -> NoReturn:
+    _open(tab().opening(run), run.data, beside, look)
+
+
+def open_settings(
+    data: Dataset, settings: Settings, beside: Sequence[Settings] = (), **look: Any
+) -> NoReturn:
+    _open(tab().with_settings(data, settings), data, beside, look)
+
+
+def _open(new: Tab, data: Dataset, beside: Sequence[Settings], look: dict[str, Any]) -> NoReturn:
+    if not datasets.exists(data_id_of(data.table)):
+        store().add_table(data.table)  # an address can name only a table that is kept
+    rivals = list(map(as_rival, beside))
+    alone = {"kept": ()} if beside else {}
+    put(new.with_view(TrainView, **{"beside": rivals, "panel": None, "tool": ""} | alone | look))
+    go_to("train")

@@ -1,0 +1,106 @@
+"""One update, laid out so that it can be checked by hand."""
+
+from typing import Any
+
+import streamlit as st
+
+from logreg_core.analysis.theory.replay import Step, work_out
+from logreg_core.descent.rule import Needs
+from logreg_core.descent.running.run import Run
+from logreg_core.descent.typed import equation_of
+from logreg_core.objective.parameters import parameter_names
+from pages.parts.widgets import text
+from pages.parts.work import background
+
+MOST_ROWS, MOST_TERMS = 200, 30
+SYMBOLS = {"beta": "β", "rho": "ρ", "epsilon": "ε"}
+
+
+def replayed(run: Run, number: int) -> Step | None:
+    """None while a long run is still being replayed; the page then draws itself again."""
+    if not run.iterations:
+        text.note("This run stopped before its first update.")
+        return None
+    number = min(number, run.iterations)
+
+    def step(seconds: float) -> Step:
+        return background.ask((work_out, run, number), lambda cancel: work_out(run, number, cancel), seconds)
+
+    @st.fragment(run_every=0.4)
+    def poll() -> None:
+        try:
+            step(0)
+        except background.NotReady:
+            text.note(f"Replaying the run up to update {number:,}…")
+        else:
+            st.rerun()
+
+    try:
+        return step(0.3)
+    except background.NotReady:
+        poll()
+        return None
+
+
+def _by_class(run: Run, name: str, values: Any) -> dict[str, Any]:
+    if values.ndim == 1:
+        return {name: values[:MOST_ROWS]}
+    return {
+        f"{name}: {label}": column
+        for label, column in zip(run.data.classes, values[:MOST_ROWS].T, strict=True)
+    }
+
+
+def batch(run: Run, step: Step) -> None:
+    data, rows = run.data, step.rows[:MOST_ROWS]
+    st.markdown(
+        f"**The batch of update {step.number:,}:** {len(step.rows):,} of the rows, in epoch {step.epoch:,}"
+    )
+    chance = r"\frac{1}{1 + e^{-z}}" if data.outputs == 1 else r"\frac{e^z}{\sum_k e^{z_k}}"
+    mean = r"\text{mean}" if data.weights is None else r"\text{weighted mean}"
+    gradient = (
+        rf"g_j = {mean}(\text{{error}} \cdot x_j)"
+        + r" + \frac{\lambda}{n} \theta_j \;\; (j > 0)" * bool(run.settings.l2)
+    )
+    formulas = [r"z = \theta_0 + \theta_1 x_1 + \dots", f"p = {chance}", r"\text{error} = p - y", gradient]
+    st.latex(r" \qquad ".join(formulas), width="content")
+    columns: dict[str, Any] = {"row": data.training_rows[rows] + 1}
+    columns |= {f"x: {term}": data.X[rows, place] for place, term in enumerate(data.terms[:MOST_TERMS])}
+    columns["y"] = data.y[rows] if data.outputs == 1 else [data.classes[int(it)] for it in data.y[rows]]
+    if data.weights is not None:
+        columns["weight"] = data.weights[rows]
+    for name, values in (("z", step.scores), ("p", step.probabilities), ("error", step.errors)):
+        columns |= _by_class(run, name, values)
+    text.table(columns)
+    sentences = {
+        "Columns are standardised, as the trainer sees them.": data.options.scale == "standard",
+        f"{run.settings.method.label} then corrects g with the gradients that it remembers.": (
+            run.settings.method.needs in (Needs.SAGA, Needs.SVRG)
+        ),
+        f"At most {MOST_ROWS} rows and {MOST_TERMS} terms are shown.": (
+            len(step.rows) > MOST_ROWS or len(data.terms) > MOST_TERMS
+        ),
+    }
+    text.say(" ".join(it for it, holds in sentences.items() if holds), quiet=True)
+
+
+def update(run: Run, step: Step) -> None:
+    st.latex(rf"\small\begin{{gathered}} {equation_of(run.resolved)} \end{{gathered}}")
+    values = {"α": step.rate} | {SYMBOLS.get(name, name): it for name, it in step.hyperparameters.items()}
+    text.say(", ".join([f"t = {step.number:,}", *(f"{symbol} = {it:.6g}" for symbol, it in values.items())]))
+    lines = {"θ before": step.before, "gradient g": step.gradient}
+    lines |= {f"{name} before": it for name, it in step.state_before.items()}
+    lines |= {f"{name} after": it for name, it in step.state_after.items()} | {"θ after": step.after}
+    names = parameter_names(run.data)[: MOST_TERMS + 1]
+    columns = {name: [it[place] for it in lines.values()] for place, name in enumerate(names)}
+    text.table({"": list(lines)} | columns)
+    text.say(f"The cost goes from {text.cost(step.cost_before)} to {text.cost(step.cost_after)}.", quiet=True)
+
+
+def both(run: Run, number: int) -> None:
+    if step := replayed(run, number):
+        left, right = st.columns([3, 2], gap="large")
+        with left:
+            batch(run, step)
+        with right:
+            update(run, step)

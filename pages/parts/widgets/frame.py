@@ -1,0 +1,69 @@
+"""What every page has around it."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from logreg_core.errors import InputError
+from pages.parts.server import startup
+from pages.parts.server.routes import PAGES, script_of
+from pages.parts.state import session
+from pages.parts.state.saved import store
+from pages.parts.widgets import text
+from pages.parts.work import jobs
+
+HERE = Path(__file__).parent
+
+
+@cache
+def _asset(name: str) -> str:
+    return (HERE / name).read_text(encoding="utf-8")
+
+
+@st.fragment(run_every=86_400)
+def _rerun_on_reconnection() -> None:
+    """Streamlit does that for a page with a timer. Without it, the first click after a restart would be lost."""
+
+
+def run(title: str, page: Callable[[], None]) -> None:
+    st.set_page_config(f"{title} · Logreg Lab", _asset("icon.svg"), layout="wide", initial_sidebar_state=300)
+    st.logo(_asset("logo.svg"), icon_image=_asset("logo.svg"), size="large")
+    st.html(f"<style>{_asset('style.css')}{_asset('../live/live.css')}</style>")
+    links, top = st.container(key="links", horizontal=True, gap=None, wrap=False), st.container(key="top")
+    places = {name: links.empty() for name in PAGES}
+
+    def draw_links() -> None:
+        """Each carries the tab's address, so that it also opens rightly in a new tab."""
+        here = session.tab().address()
+        for name, place in places.items():
+            place.page_link(script_of(name), query_params=here)
+
+    startup.begin()
+    if not startup.ready.wait(0.8):
+        with (
+            top,
+            st.spinner("Compiling the trainer for this computer. Only the first start takes this long."),
+        ):
+            startup.ready.wait()
+    with top:
+        for complaint in session.begin():
+            text.error(complaint)
+    jobs.adopt()
+    before = session.tab()
+    draw_links()
+    try:
+        page()
+    except InputError as problem:
+        text.error(problem)
+    if session.tab() != before:
+        draw_links()
+    session.end()
+    _rerun_on_reconnection()
+    if trouble := store().problem:
+        with top:
+            text.note(
+                f"{trouble} You can still train, but what cannot be saved lasts only until the lab is closed.",
+                "caution",
+            )

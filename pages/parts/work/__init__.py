@@ -1,0 +1,1 @@
+"""Work that runs beside a page: jobs, previews and training."""
