@@ -10,20 +10,29 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
 MOST_REMEMBERED = 64
+_UNKNOWN = object()
 
 
 def per_object(function: Function) -> Function:
-    """Cache by the first argument's identity and the others' values. Results must not refer to the first."""
+    """Cache by the first argument's identity and the others' values. Results must not refer to the first.
+
+    An argument named `cancel` does not change a result, so it is no part of the key.
+    """
     results: WeakKeyDictionary[Any, dict[Hashable, Any]] = WeakKeyDictionary()
+    lock = threading.Lock()
 
     @wraps(function)
     def remembered(owner: Any, *arguments: Hashable, **named: Hashable) -> Any:
-        known, key = results.setdefault(owner, {}), (arguments, tuple(named.items()))
-        if key not in known:
-            if len(known) >= MOST_REMEMBERED:
-                known = results[owner] = {}
-            known[key] = function(owner, *arguments, **named)
-        return known[key]
+        key = arguments, tuple(item for item in named.items() if item[0] != "cancel")
+        known = results.setdefault(owner, {})
+        result = known.get(key, _UNKNOWN)
+        if result is _UNKNOWN:
+            result = function(owner, *arguments, **named)
+        with lock:
+            result = known[key] = known.pop(key, result)  # the latest used comes last
+            if len(known) > MOST_REMEMBERED:
+                del known[next(iter(known))]
+        return result
 
     return cast(Function, remembered)
 
@@ -45,6 +54,9 @@ class Recent(Generic[Value]):
             while len(self._kept) > self._capacity:
                 self._kept.popitem(last=False)
         return value
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._alive
 
     def forget(self, key: Hashable) -> None:
         with self._lock:

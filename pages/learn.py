@@ -8,7 +8,7 @@ import streamlit as st
 from logreg_core.data.dataset import Dataset
 from logreg_core.errors import InputError
 from logreg_core.figures.style import Shown, colour_of
-from logreg_core.lessons import LESSONS, Lesson, Taught
+from logreg_core.lessons import LESSONS, Lesson, LessonResult
 from logreg_core.options import option
 from pages.parts.compare import saved_list
 from pages.parts.learn import primer, teaching
@@ -65,7 +65,7 @@ def table_choice(key: str) -> bool:
     return own
 
 
-def on_own_table(key: str, data: Dataset) -> Taught | None:
+def on_own_table(key: str, data: Dataset) -> LessonResult | None:
     jobs.collect(teaching.SLOT)
     if job := jobs.running(teaching.SLOT):
         jobs.watch(job, jobs.count_bar)
@@ -77,7 +77,7 @@ def on_own_table(key: str, data: Dataset) -> Taught | None:
     return None
 
 
-def open_in_train(lesson: Lesson, taught: Taught, opened: Shown) -> None:
+def open_in_train(lesson: Lesson, taught: LessonResult, opened: Shown) -> None:
     run = opened.run
     rivals = [
         it.settings for it in taught.runs.values() if it is not run and it.data.options == run.data.options
@@ -85,7 +85,7 @@ def open_in_train(lesson: Lesson, taught: Taught, opened: Shown) -> None:
     session.open_run(run, beside=rivals, **teaching.train_view(lesson, taught))
 
 
-def show(key: str, taught: Taught) -> None:
+def show(key: str, taught: LessonResult) -> None:
     lesson = LESSONS[key]
     shown = {
         name: Shown(run, taught.labels[name], colour_of(place))

@@ -13,7 +13,7 @@ from pages.parts.source import loading
 from pages.parts.state import datasets, runs, session
 from pages.parts.state.saved import store
 from pages.parts.sweep import sweep_plan, sweep_results
-from pages.parts.sweep.sweep_plan import Plan, Result, Saved
+from pages.parts.sweep.sweep_plan import Result, Saved, SweepPlan
 from pages.parts.widgets import controls, frame, tables, text
 from pages.parts.work import jobs
 
@@ -35,13 +35,15 @@ def start() -> None:
 
 def change_plan(name: str, value: Any) -> None:
     stale = {f"{name}_values": ""} if name in ("first", "second") else {}
-    session.change_view(Plan, **{name: value} | stale)
+    session.change_view(SweepPlan, **{name: value} | stale)
 
 
 def plan_control(name: str, shown: str = "") -> None:
-    value = shown or getattr(session.view(Plan), name)
-    look = {} if Plan.options()[name].help else {"help": None}
-    controls.control(Plan.options()[name], f"sweep.{name}", value, lambda new: change_plan(name, new), **look)
+    value = shown or getattr(session.view(SweepPlan), name)
+    look = {} if SweepPlan.options()[name].help else {"help": None}
+    controls.control(
+        SweepPlan.options()[name], f"sweep.{name}", value, lambda new: change_plan(name, new), **look
+    )
 
 
 def plan_controls() -> None:
@@ -54,7 +56,7 @@ def plan_controls() -> None:
     for column, name in zip(st.columns(2), ("seeds", "epochs"), strict=True):
         with column:
             plan_control(name)
-    tables.gap_control("sweep.within", Plan)
+    tables.gap_control("sweep.within", SweepPlan)
 
 
 def fixed_controls(needed: bool) -> None:

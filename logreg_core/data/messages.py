@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from logreg_core.errors import InputError, printable
+from logreg_core.wording import abridged
 
 _LONGEST_QUOTE = 60
 
@@ -47,8 +48,7 @@ def quote(text: object) -> str:
 
 
 def listing(items: Sequence[object], limit: int = 12) -> str:
-    shown = ", ".join(map(quote, items[:limit]))
-    return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
+    return abridged([quote(item) for item in items], limit)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -64,7 +64,7 @@ class Schedule:
 class LineSearch:
     """Armijo backtracking: try a step, and halve it until the cost falls by enough."""
 
-    whole_steps: bool  # the direction has the right length already, as Newton's does
+    unit_step: bool  # the direction has the right length already, as Newton's does
     origin: Floats
     slope: Floats
     move: Floats
@@ -73,7 +73,7 @@ class LineSearch:
         self.origin[:] = state.theta
         self.slope[:] = state.gradient
         before = state.cost - objective.penalty.l1_cost(state.theta)
-        a = 1.0 if self.whole_steps or state.updates == 0 else min(2 * state.last_rate, 1e100)
+        a = 1.0 if self.unit_step or state.updates == 0 else min(2 * state.last_rate, 1e100)
         while True:
             state.theta[:] = self.origin - a * d
             objective.penalty.shrink(state.theta, a)
@@ -92,7 +92,7 @@ class LineSearch:
     def enough(self, a: float) -> float:
         """The least fall that is accepted, from the fall that the slope promises."""
         promised = -float(self.slope @ self.move)
-        if self.whole_steps:
+        if self.unit_step:
             return 1e-4 * promised
         return promised - float(self.move @ self.move) / (2 * a)  # without L1, half of the promise
 

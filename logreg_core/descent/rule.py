@@ -14,7 +14,7 @@ from logreg_core.options import Option
 
 if TYPE_CHECKING:
     from logreg_core.objective.evaluator import Evaluator
-    from logreg_core.objective.smoothness import Terrain
+    from logreg_core.objective.smoothness import Smoothness
 
 
 class Needs(Enum):
@@ -53,8 +53,8 @@ class Rule:
     needs: ClassVar[Needs] = Needs.ANY_BATCH
     takes_l1: ClassVar[bool] = False  # it has a sound proximal form
     can_search: ClassVar[bool] = False  # d always points downhill, so a line search works
-    whole_steps: ClassVar[bool] = False  # d has the right length already, so the natural rate is 1
-    restless: ClassVar[bool] = False  # its steps do not shrink with the gradient, so the rate must
+    unit_step: ClassVar[bool] = False  # d has the right length already, so the natural rate is 1
+    needs_decay: ClassVar[bool] = False  # its steps do not shrink with the gradient, so the rate must
     slows_itself: ClassVar[bool] = (
         False  # its steps already shrink with time, so the rate need only fall late
     )
@@ -70,8 +70,8 @@ class Rule:
         raise NotImplementedError
 
     @classmethod
-    def automatic_rate(cls, terrain: Terrain, settings: Any) -> float | str:
-        return SEARCH if cls.whole_steps else 1 / terrain.batch_smoothness
+    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float | str:
+        return SEARCH if cls.unit_step else 1 / terrain.batch_smoothness
 
     @classmethod
     def automatic_settings(cls, noisy: bool) -> dict[str, float]:
@@ -79,12 +79,12 @@ class Rule:
         return {}
 
     @classmethod
-    def pace(cls, terrain: Terrain, settings: Any, rate: float) -> float:
+    def pace(cls, terrain: Smoothness, settings: Any, rate: float) -> float:
         """The rate at which plain descent would cover the same ground along a valley's floor."""
         return rate
 
     @classmethod
-    def shortest_half_life(cls, terrain: Terrain, settings: Any) -> float:
+    def shortest_half_life(cls, terrain: Smoothness, settings: Any) -> float:
         return 10.0
 
     @classmethod

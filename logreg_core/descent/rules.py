@@ -18,7 +18,7 @@ from logreg_core.descent.state import State
 from logreg_core.options import Option
 
 if TYPE_CHECKING:
-    from logreg_core.objective.smoothness import Terrain
+    from logreg_core.objective.smoothness import Smoothness
 
 OPTIMIZERS: dict[str, type[Rule]] = {}
 
@@ -73,11 +73,11 @@ class Momentum(Optimizer, name="momentum"):
         return self.v
 
     @classmethod
-    def automatic_rate(cls, terrain: Terrain, settings: Any) -> float:
+    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
         return (1 - settings.momentum if terrain.noisy else 1) / terrain.batch_smoothness
 
     @classmethod
-    def pace(cls, terrain: Terrain, settings: Any, rate: float) -> float:
+    def pace(cls, terrain: Smoothness, settings: Any, rate: float) -> float:
         return rate / (1 - settings.momentum)
 
 
@@ -106,11 +106,11 @@ class AdaGrad(Optimizer, name="adagrad"):
         return self.d
 
     @classmethod
-    def automatic_rate(cls, terrain: Terrain, settings: Any) -> float:
+    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
         return 1 / terrain.column_size  # a step has about the rate's length, whatever the gradient's
 
     @classmethod
-    def pace(cls, terrain: Terrain, settings: Any, rate: float) -> float:
+    def pace(cls, terrain: Smoothness, settings: Any, rate: float) -> float:
         return rate / terrain.noise if terrain.noisy else 1 / terrain.smoothness
 
 
@@ -118,7 +118,7 @@ class RMSProp(AdaGrad, name="rmsprop"):
     """Tieleman and Hinton (2012): AdaGrad that forgets old gradients."""
 
     label = "RMSProp"
-    restless, slows_itself = True, False
+    needs_decay, slows_itself = True, False
     rho: float = given(SQUARE_DECAY)
 
     def direction(self, g: Floats, state: State) -> Floats:
@@ -127,7 +127,7 @@ class RMSProp(AdaGrad, name="rmsprop"):
         return self.d
 
     @classmethod
-    def automatic_rate(cls, terrain: Terrain, settings: Any) -> float:
+    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
         return (min(0.1, 0.02 * math.sqrt(terrain.batch)) if terrain.noisy else 0.1) / terrain.column_size
 
     @classmethod
@@ -158,7 +158,7 @@ class Adam(RMSProp, name="adam"):
         return {SQUARE_DECAY.name: 0.999}
 
     @classmethod
-    def shortest_half_life(cls, terrain: Terrain, settings: Any) -> float:
+    def shortest_half_life(cls, terrain: Smoothness, settings: Any) -> float:
         # A rate that falls faster than sqrt(s) forgets the first, large gradients would freeze the run.
         forgetting = 0 if terrain.noisy else 2 * math.log(2) / (1 - settings.square_decay)
         return max(20 / (1 - settings.momentum), forgetting)
@@ -194,7 +194,7 @@ class Newton(Optimizer, name="newton"):
     label = "Newton"
     equation = r"H \gets \nabla^2 J(\theta) \\ \theta \gets \theta - \alpha H^{-1} g"
     needs = Needs.ALL_ROWS
-    can_search = whole_steps = True
+    can_search = unit_step = True
     compiles = False
 
     def direction(self, g: Floats, state: State) -> Floats:
@@ -222,7 +222,7 @@ class LBFGS(Optimizer, name="lbfgs"):
         r"B \approx H^{-1}, \text{ from the latest pairs } (s, y) \\ \theta \gets \theta - \alpha B g"
     )
     needs = Needs.ALL_ROWS
-    can_search = whole_steps = True
+    can_search = unit_step = True
     m: int = given(MEMORY)
     last_theta: Floats = vector()
     last_g: Floats = vector()
@@ -273,7 +273,7 @@ class Saga(PlainDescent, name="saga"):
     can_search = False
 
     @classmethod
-    def automatic_rate(cls, terrain: Terrain, settings: Any) -> float:
+    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
         return 1 / (3 * terrain.worst_batch_smoothness)
 
 

@@ -16,6 +16,7 @@ from logreg_core.errors import printable
 from logreg_core.export.summary import NOT_JUDGED, judgement, notes_of
 from logreg_core.objective.parameters import parameter_names
 from logreg_core.optimum import Cancel, Optimum
+from logreg_core.wording import abridged
 
 MOST_CLASSES_NAMED = 10
 
@@ -34,8 +35,8 @@ def equation(run: Run, most_terms: int = 12) -> str:
     def score(block: list[float]) -> str:
         weights = zip(data.terms, block[1:], strict=True)
         terms = [f"{'−' if it < 0 else '+'} {abs(it):.5g} × {term}" for term, it in weights if it]
-        more = f" … and {len(terms) - most_terms} more terms" if len(terms) > most_terms else ""
-        return " ".join([f"{'−' * (block[0] < 0)}{abs(block[0]):.5g}", *terms[:most_terms]]) + more
+        intercept = f"{'−' if block[0] < 0 else ''}{abs(block[0]):.5g}"
+        return abridged([intercept, *terms], most_terms + 1, " ")
 
     scores = list(map(score, run.parameters.reshape(data.outputs, -1).tolist()))
     if data.outputs == 1:

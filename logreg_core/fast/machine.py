@@ -15,7 +15,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 COMPILING: bool = not numba.config.DISABLE_JIT
 CORES: int = numba.config.NUMBA_NUM_THREADS if COMPILING else 1
 # Numba's cache misses an edit to a function in another file. With this in their names, any edit renews it.
-EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
+_SOURCES = [
+    path for it in ("fast", "objective", "descent") for path in (Path(__file__).parents[1] / it).glob("*.py")
+]
+EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(_SOURCES)))
 
 # Never "nnan" or "ninf": they would compile the overflow check away.
 FUSED, REORDERED = {"contract"}, {"contract", "reassoc", "nsz"}

@@ -45,6 +45,7 @@ from logreg_core.figures.style import (
 from logreg_core.figures.tracing import Tracer, joined, xy
 from logreg_core.memo import per_object
 from logreg_core.objective.parameters import probabilities_of, scores_of, sigmoid
+from logreg_core.wording import abridged
 
 SURE = math.log(9)  # the lead from which a class is nine times as likely as the next
 JITTER = np.random.default_rng(0).uniform(-1, 1, 2000)
@@ -68,10 +69,7 @@ def caption(data: Dataset, axes: Sequence[str]) -> str:
         where = "its score" if data.outputs == 1 else "its own class's lead over the next"
         sentences.append(f"Each row sits at {where}, so the boundary is exactly the line at 0.")
     elif held:
-        more = f" and {len(held) - 6} more" if len(held) > 6 else ""
-        sentences.append(
-            f"The rest are held at their median or commonest value: {', '.join(held[:6])}{more}."
-        )
+        sentences.append(f"The rest are held at their median or commonest value: {abridged(held, 6)}.")
     return " ".join(filter(None, sentences))
 
 

@@ -91,7 +91,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Taught:
+class LessonResult:
     """A lesson, run on one table."""
 
     table: str
@@ -124,7 +124,7 @@ class Lesson:
         *,
         progress: Callable[[int, int], object] | None = None,
         cancel: Cancel | None = None,
-    ) -> Taught:
+    ) -> LessonResult:
         """Train its runs, on its sample by default, and say what they show. A set `cancel` raises Cancelled."""
         table = data or _sample(self.sample)
         shaped = cache(lambda scale, degree, holdout: table.but(scale=scale, degree=degree, holdout=holdout))
@@ -146,7 +146,7 @@ class Lesson:
                 UNUSUAL,
                 *(f"{labels[key]}: {verdict(run).explanation}" for key, run in runs.items()),
             ]
-        return Taught(table.table.name, runs, labels, findings, pasted)
+        return LessonResult(table.table.name, runs, labels, findings, pasted)
 
 
 def _end_if_set(cancel: Cancel | None) -> None:

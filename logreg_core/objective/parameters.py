@@ -40,6 +40,11 @@ def classes_from(scores: Floats) -> Floats:
     return np.asarray(scores >= 0 if scores.ndim == 1 else scores.argmax(axis=1), np.float64)
 
 
+def accuracy_of(scores: Floats, y: Floats, weights: Floats | None) -> float:
+    """The share of the rows whose likeliest class is their own."""
+    return float(np.average(classes_from(scores) == y, weights=weights))
+
+
 def in_file_units(data: Dataset, theta: Floats) -> Floats:
     """Undo the scaling of one set of parameters, or of one in each row."""
     blocks = theta.reshape(-1, len(data.terms) + 1)

@@ -56,7 +56,7 @@ def row_smoothness(data: Dataset, l2: float) -> float:
 
 
 @dataclass(frozen=True)
-class Terrain:
+class Smoothness:
     """The cost as batches of one size see it. Nothing is measured until a rule asks."""
 
     data: Dataset

@@ -30,7 +30,7 @@ BY_CLASS_FROM = 150  # softmax parameters
 CLEAR_MARGIN = 0.1  # a row is on its own side by more than rounding
 
 
-class Fit(NamedTuple):
+class Minimum(NamedTuple):
     theta: Floats
     cost: float
     gap: float = math.inf  # proven: nothing costs less than cost - gap
@@ -43,8 +43,8 @@ class Fit(NamedTuple):
 
 
 def minimise(
-    objective: Objective, cancel: Cancel | None, near: Fit | None = None, tolerance: float = TOLERANCE
-) -> Fit:
+    objective: Objective, cancel: Cancel | None, near: Minimum | None = None, tolerance: float = TOLERANCE
+) -> Minimum:
     """Try ever costlier measurements of the curvature, until one leads to a certificate.
 
     `near` is the fit of the same rows under a similar penalty.
@@ -59,7 +59,7 @@ def minimise(
         fit = search.class_by_class(stride, 300 if size <= MOST_MEASURED else 3000)
         if fit.certified or tolerance == ROUGH:
             return fit
-    fit = Fit(search.theta, search.cost)
+    fit = Minimum(search.theta, search.cost)
     for every in dict.fromkeys((stride, 1) if size <= MOST_MEASURED else ()):
         fit = search.with_hessian(every)
         if fit.certified or tolerance == ROUGH:
@@ -71,7 +71,7 @@ class _Search:
     """A point that only ever moves downhill."""
 
     def __init__(
-        self, objective: Objective, cancel: Cancel | None, tolerance: float, near: Fit | None
+        self, objective: Objective, cancel: Cancel | None, tolerance: float, near: Minimum | None
     ) -> None:
         self.objective, self.cancel, self.tolerance = objective, cancel, tolerance
         self.curvature: Curvature | None = None
@@ -92,14 +92,14 @@ class _Search:
         if cost < self.cost or math.isnan(self.cost):
             self.theta, self.cost, self.gradient = theta, cost, gradient
 
-    def with_hessian(self, stride: int) -> Fit:
+    def with_hessian(self, stride: int) -> Minimum:
         objective, tolerance, refusals = self.objective, self.tolerance, 0
         patience = _steps_for_one_hessian(objective, stride)
         if not (self.curvature or self.theta[objective.penalised].any()):
             self._set_out(stride, patience)
         for _ in range(200):
             if self._separates():
-                return Fit(self.theta, self.cost, separable=True)
+                return Minimum(self.theta, self.cost, separable=True)
             curvature = self.curvature or Curvature(objective, self.theta, stride, self.cancel)
             self.curvature, fresh = None, curvature.theta is self.theta
             if (steps := measured_steps(objective, curvature, self.cancel)) is None:
@@ -119,12 +119,12 @@ class _Search:
             if tolerance == ROUGH:
                 break
             if (gap := self._gap(curvature, steps)) <= CERTIFIED_GAP:
-                return Fit(self.theta + self._spared, self.cost, gap, curvature=curvature)
+                return Minimum(self.theta + self._spared, self.cost, gap, curvature=curvature)
             refusals += fresh and (not far or self.theta is before)
             tolerance = max(tolerance * 1e-4, 1e-30) if not far else tolerance
             if refusals == 4:
                 break
-        return Fit(self.theta, self.cost)
+        return Minimum(self.theta, self.cost)
 
     def _set_out(self, stride: int, count: int) -> None:
         """Far from the optimum, the curvature of a few rows is as good a guide as that of all."""
@@ -134,7 +134,7 @@ class _Search:
             if steps := measured_steps(self.objective, curvature, self.cancel):
                 self._descend(steps, *steps.step(self.theta, self.gradient), max(count, 4), ROUGH)
 
-    def class_by_class(self, stride: int, most_steps: int) -> Fit:
+    def class_by_class(self, stride: int, most_steps: int) -> Minimum:
         tolerance, gap = max(self.tolerance, 1e-15), math.inf
         taken = 8 if self.theta[self.objective.penalised].any() else 0  # early curvature is soon out of date
         while taken < most_steps:
@@ -143,14 +143,14 @@ class _Search:
             count = 4 + taken * 2 if self.penalised else min(6 + taken, 25)
             arrived = self._descend(steps, *steps.step(self.theta, self.gradient), count, tolerance)
             if self._separates():
-                return Fit(self.theta, self.cost, separable=True)
+                return Minimum(self.theta, self.cost, separable=True)
             if arrived:
                 gap = duality_gap(self.objective, self.theta, self.cost) if self.penalised else gap
                 if gap <= CERTIFIED_GAP or not self.penalised or not 1e-18 < tolerance < ROUGH:
                     break
                 tolerance *= min(CERTIFIED_GAP / gap / 10, 0.1) or 1e-3
             taken += count
-        return Fit(self.theta, self.cost, gap)
+        return Minimum(self.theta, self.cost, gap)
 
     def _descend(self, steps: Steps, step: Floats, gain: float, count: int, tolerance: float) -> bool:
         """Take up to `count` steps. True once they lead no further."""

@@ -8,7 +8,7 @@ from logreg_core.arrays import Floats
 from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
 from logreg_core.objective.penalties import Penalty
-from logreg_core.optimum.newton import Fit
+from logreg_core.optimum.newton import Minimum
 from logreg_core.optimum.solution import solve
 
 TOLERANCE = 1e-10  # the certificate is as strict as ever; only digits that nothing shows are spared
@@ -21,7 +21,7 @@ def optima_along(
 
     `guide` is the same path on similar rows, whose every turn this one is likely to follow.
     """
-    near: Fit | None = None
+    near: Minimum | None = None
     for place, penalty in enumerate(penalties):
         if near is not None and guide is not None and guide.shape[1] == len(near.theta):
             turn = np.nan_to_num(guide[place] - guide[place - 1])

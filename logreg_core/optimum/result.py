@@ -1,20 +1,20 @@
 """The exact optimum of the cost, with what can be said about each coefficient there."""
 
 import math
-import threading
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from logreg_core.arrays import Floats, Mask
 from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
+from logreg_core.data.messages import listing
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import expect
+from logreg_core.memo import per_object
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.parameters import by_term, in_file_units, intercepts
 from logreg_core.objective.penalties import Penalty
@@ -22,8 +22,6 @@ from logreg_core.optimum.inference import Shape, shape_at
 from logreg_core.optimum.remembering import Once
 from logreg_core.optimum.solution import Solution, solve
 from logreg_core.optimum.strays import Stray, find_stray
-
-MOST_REMEMBERED = 64  # penalties, for each data set
 
 
 @dataclass
@@ -170,14 +168,14 @@ class Optimum:
         notes = []
         if self.unbounded and not self.separable:
             split = tuple(self.data.classes[k] for k in self._solution.split_classes)
-            which = f" ({_listed(split)} from every other class)" if split else ""
+            which = f" ({listing(split)} from every other class)" if split else ""
             notes.append(
-                f"Part of the data separates{which}, so the coefficients of {_listed(self.unbounded)} have no "
+                f"Part of the data separates{which}, so the coefficients of {listing(self.unbounded)} have no "
                 "finite value. The optimum's cost is the limit as they grow; a penalty would make them finite."
             )
         if self.collinear:
             notes.append(
-                f"The terms {_listed(self.collinear)} are collinear: many sets of their coefficients give the "
+                f"The terms {listing(self.collinear)} are collinear: many sets of their coefficients give the "
                 "same model and the same cost. One set is shown."
             )
         return tuple(notes)
@@ -209,13 +207,9 @@ def _without_nan(values: dict[str, Any]) -> dict[str, Any]:
     return {name: it for name, it in kept.items() if it and (isinstance(it, dict) or not math.isnan(it))}
 
 
-def _listed(names: tuple[str, ...]) -> str:
-    more = f" and {len(names) - 12} more" if len(names) > 12 else ""
-    return ", ".join(f'"{name}"' for name in names[:12]) + more
-
-
-_known: WeakKeyDictionary[Dataset, dict[Penalty, _Known]] = WeakKeyDictionary()
-_lock = threading.Lock()
+@per_object
+def _known(data: Dataset, penalty: Penalty) -> _Known:
+    return _Known()
 
 
 def optimum(data: Dataset, l2: float = 0.0, l1: float = 0.0, *, cancel: Cancel | None = None) -> Optimum:
@@ -232,16 +226,11 @@ def optimum_of(run: Run, cancel: Cancel | None = None) -> Optimum:
 
 def is_solved(run: Run) -> bool:
     """Whether the run's optimum is known already, so that asking for it costs nothing."""
-    known = _known.get(run.data, {}).get(run.settings.penalty)
-    return known is not None and known.solution.value is not None
+    return _known(run.data, run.settings.penalty).solution.value is not None
 
 
 def _optimum(data: Dataset, penalty: Penalty, cancel: Cancel | None) -> Optimum:
-    with _lock:
-        of_data = _known.setdefault(data, {})
-        known = of_data[penalty] = of_data.pop(penalty, _Known())
-        if len(of_data) > MOST_REMEMBERED:
-            del of_data[next(iter(of_data))]
+    known = _known(data, penalty)
     return Optimum(
         data, penalty, known.solution.get(lambda: solve(data, penalty, cancel)[0], cancel), known.shape
     )

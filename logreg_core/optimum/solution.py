@@ -13,7 +13,7 @@ from logreg_core.objective.parameters import scores_of
 from logreg_core.objective.penalties import Penalty
 from logreg_core.optimum import separation
 from logreg_core.optimum.algebra import typical_sizes
-from logreg_core.optimum.newton import TOLERANCE, Fit, minimise
+from logreg_core.optimum.newton import TOLERANCE, Minimum, minimise
 from logreg_core.optimum.separation import Lines
 
 MOST_MARGIN_VALUES = 100_000_000  # softmax's margins are many times the size of its table
@@ -43,9 +43,9 @@ def solve(
     data: Dataset,
     penalty: Penalty,
     cancel: Cancel | None,
-    near: Fit | None = None,
+    near: Minimum | None = None,
     tolerance: float = TOLERANCE,
-) -> tuple[Solution, Fit]:
+) -> tuple[Solution, Minimum]:
     """The fit is a good `near` for a similar penalty."""
     objective = objective_of(data, penalty)
     with np.errstate(all="ignore"):  # whatever overflows fails its certificate
@@ -55,7 +55,7 @@ def solve(
         elif not fit.certified and _fits_memory(objective):
             careful = _careful(data, objective, cancel)
             if careful.certified:
-                return careful, Fit(careful.theta, careful.cost)
+                return careful, Minimum(careful.theta, careful.cost)
     cost = 0.0 if fit.separable else fit.cost
     return Solution(
         fit.theta, cost, 0.0 if fit.separable else fit.gap + 1e-12, fit.certified, fit.separable
@@ -69,7 +69,7 @@ def as_trained(data: Dataset, parameters: Floats) -> Floats:
     return np.column_stack([intercepts, blocks[:, 1:] * data.encoder.spread]).reshape(parameters.shape)
 
 
-def _centred(objective: Objective, cancel: Cancel | None) -> Fit:
+def _centred(objective: Objective, cancel: Cancel | None) -> Minimum:
     """L1 is tied to the columns themselves, so only their origin can be chosen to save digits."""
     centre = np.median(objective.X[:: max(1, objective.n // 1000)], axis=0)
     moved = Objective(
@@ -79,7 +79,7 @@ def _centred(objective: Objective, cancel: Cancel | None) -> Fit:
     blocks = fit.theta.reshape(objective.outputs, -1).copy()
     shifts = blocks[:, 1:] @ centre
     blocks[:, 0] -= shifts - shifts.mean() * (objective.outputs > 1)
-    return Fit(blocks.ravel(), fit.cost, fit.gap)
+    return Minimum(blocks.ravel(), fit.cost, fit.gap)
 
 
 def _fits_memory(objective: Objective) -> bool:

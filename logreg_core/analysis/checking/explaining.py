@@ -10,7 +10,7 @@ import numpy as np
 from logreg_core.analysis.checking.evidence import Evidence, Reading
 from logreg_core.analysis.checking.replaying import Replayer
 from logreg_core.analysis.checking.result import Check, Outcome
-from logreg_core.analysis.checking.search import Fit, Report, fewest_slips
+from logreg_core.analysis.checking.search import Match, Report, fewest_slips
 from logreg_core.analysis.checking.shuffles import SEEDS, Shuffles
 from logreg_core.analysis.checking.slips import BY_CODE, Program, is_shuffled
 from logreg_core.analysis.verdict.trend import CONVERGED_GAP, apart
@@ -20,6 +20,7 @@ from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.trainer import train
 from logreg_core.objective.parameters import in_file_units, parameter_names
 from logreg_core.optimum import Cancel, optimum_of
+from logreg_core.wording import abridged
 
 FEWEST_DIGITS = 5  # in all; with fewer, one of the many replays would fit by chance
 MEANT = Program()
@@ -44,7 +45,7 @@ class Explainer:
     def check(self, progress: Report | None) -> Check:
         evidence = self.evidence
         if reading := evidence.reading(MEANT):
-            return self._reproduced(Fit((), MEANT, reading))
+            return self._reproduced(Match((), MEANT, reading))
         if not evidence.costs and (order := evidence.order_of(in_file_units(self.run.data, self.run.theta))):
             why = f"They match this run's to the digits given, once it is put in the file's own units. {order.note}"
             return self._result(Outcome.MATCH, why, Reading(order, None))
@@ -56,7 +57,7 @@ class Explainer:
             return self._ambiguous(fits)
         return self._shuffled(shuffles) if shuffles else self._unexplained()
 
-    def _reproduced(self, fit: Fit) -> Check:
+    def _reproduced(self, fit: Match) -> Check:
         run, (order, updates), slips = self.run, fit.reading, fit.slips
         departure = self._departure(updates) if slips else None
         departs_at = departure.update if departure else None
@@ -107,11 +108,10 @@ class Explainer:
         few = " Those digits are few, so give more to be sure." * (self.evidence.digits < 2 * FEWEST_DIGITS)
         return f"{what} are this run's, to the digits given{extent}.{few}"
 
-    def _ambiguous(self, fits: list[Fit]) -> Check:
-        named = [" and ".join(f'"{slip.title}"' for slip in fit.slips) for fit in fits[:4]]
-        named += [f"{len(fits) - 4} more"] * (len(fits) > 4)
+    def _ambiguous(self, fits: list[Match]) -> Check:
+        named = [" and ".join(f'"{slip.title}"' for slip in fit.slips) for fit in fits]
         if len(fits) > 1:
-            why = f"Several causes give these digits: {'; '.join(named)}."
+            why = f"Several causes give these digits: {abridged(named, 4, '; ')}."
         else:
             why = f"{named[0]} gives these digits, but so few could agree by chance."
         more = "Give more digits" + ", or your list of costs" * (not self.evidence.costs)

@@ -15,13 +15,13 @@ WORTH_THREADS = 1e6  # values that one replay reads
 Report = Callable[[int, int], object]
 
 
-class Fit(NamedTuple):
+class Match(NamedTuple):
     slips: tuple[Slip, ...]
     program: Program
     reading: Reading
 
 
-def fewest_slips(evidence: Evidence, progress: Report | None) -> list[Fit]:
+def fewest_slips(evidence: Evidence, progress: Report | None) -> list[Match]:
     """Every set of slips of the smallest size that fits; none if no set does."""
     replayer, run = evidence.replayer, evidence.replayer.run
     levels = [
@@ -29,10 +29,10 @@ def fewest_slips(evidence: Evidence, progress: Report | None) -> list[Fit]:
         for size in range(1, MOST_SLIPS + 1)
     ]
 
-    def first_fit(candidate: tuple[tuple[Slip, ...], list[Program]]) -> Fit | None:
+    def first_fit(candidate: tuple[tuple[Slip, ...], list[Program]]) -> Match | None:
         for program in candidate[1]:
             if not replayer.cancelled and (reading := evidence.reading(program)):
-                return Fit(candidate[0], program, reading)
+                return Match(candidate[0], program, reading)
         return None
 
     done, total = 0, sum(map(len, levels))

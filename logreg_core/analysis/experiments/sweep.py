@@ -16,10 +16,11 @@ from logreg_core.analysis.experiments.comparison import outcome
 from logreg_core.analysis.experiments.naming import DECLARED, phrase
 from logreg_core.analysis.quality.metrics import holdout_curve
 from logreg_core.arrays import Floats
+from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.stages import last_update
-from logreg_core.descent.running.trainer import Signal, train
+from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError
 from logreg_core.fast.machine import CORES
 from logreg_core.optimum import Cancelled, optimum_of
@@ -95,7 +96,7 @@ class Sweep:
             size = (math.comb(features + degree, degree) + terms) * self.data.outputs
             update = settings.batch_rows(n) * (size + 8) * (3 if settings.searches else 1) + UPDATE_OVERHEAD
             updates = last_update(settings, n) * (len(self.seeds) if settings.batch_size else 1)
-            total += updates * update * (size if settings.method.whole_steps else 1) + n * size**2
+            total += updates * update * (size if settings.method.unit_step else 1) + n * size**2
         return total
 
     @property
@@ -172,7 +173,7 @@ class Sweep:
 class _Stop:
     """The caller's signal, or the end of the sweep by an error or Ctrl+C."""
 
-    asked: Signal | None
+    asked: Cancel | None
     abandoned: bool = False
 
     def is_set(self) -> bool:
@@ -180,7 +181,7 @@ class _Stop:
 
 
 def _train_cell(
-    data: Dataset, settings: Settings, within: float, on_holdout: bool, cancel: Signal | None
+    data: Dataset, settings: Settings, within: float, on_holdout: bool, cancel: Cancel | None
 ) -> tuple[dict[str, Any], Floats, Floats] | None:
     if cancel and cancel.is_set():
         return None
@@ -246,7 +247,7 @@ def carry_out(
     plan: Sweep,
     executor: Executor | None = None,
     progress: Callable[[int, int], object] | None = None,
-    cancel: Signal | None = None,
+    cancel: Cancel | None = None,
 ) -> Sweep:
     """Train a plan's runs. If it is cancelled, the result has those that had finished."""
     datasets: dict[Point, Dataset] = {}
@@ -295,7 +296,7 @@ def run_sweep(
     *,
     executor: Executor | None = None,
     progress: Callable[[int, int], object] | None = None,
-    cancel: Signal | None = None,
+    cancel: Cancel | None = None,
     **plan: Any,
 ) -> Sweep:
     """See `sweep`. This keeps the curves too."""

@@ -24,7 +24,7 @@ MOST_TERMS = 300  # of the degrees that are tried unasked
 
 
 @dataclass(frozen=True)
-class Plan(Declared):
+class FoldPlan(Declared):
     vary: str = option("l2", str, "Choose", "The setting to choose.", choices=CHOICES)
     folds: int = option(5, int, "Folds", "Each is held out once.", at_least=2, at_most=100)
     seed: int = option(0, int, "Seed", "Decides which rows share a fold.", at_least=0, at_most=2**32 - 1)
@@ -90,7 +90,7 @@ def cross_validate(
 
     `l2` and `l1` hold the penalties that do not vary. `progress` hears of the fits done, and their total.
     """
-    plan, declared = Plan(vary, folds, seed), Settings.options() | DataOptions.options()
+    plan, declared = FoldPlan(vary, folds, seed), Settings.options() | DataOptions.options()
     fixed = Penalty(declared["l2"].clean(l2), declared["l1"].clean(l1))
     held = _stratified(expect(data, Dataset, "lr.load"), plan)
     asked = _usual_values(data, plan.vary) if values is None else _listed(values)
@@ -142,7 +142,7 @@ def _held_out(fold: Dataset, theta: Floats) -> tuple[float, float]:
     return held.cost(theta), judged.accuracy
 
 
-def _stratified(data: Dataset, plan: Plan) -> Floats:
+def _stratified(data: Dataset, plan: FoldPlan) -> Floats:
     """For each fold, the share of each row that it holds out. Each class is shuffled, and dealt out in turn."""
     labels, cases = data.y.astype(np.intp), cases_in(data.counts)
     sizes = np.bincount(labels, cases).astype(np.int64)

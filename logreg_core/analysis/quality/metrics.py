@@ -13,7 +13,7 @@ from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import classes_from, probabilities_of, scores_of, sigmoid
+from logreg_core.objective.parameters import accuracy_of, classes_from, probabilities_of, scores_of, sigmoid
 from logreg_core.optimum import is_solved, optimum_of
 
 
@@ -82,7 +82,7 @@ class Evaluation:
 
     @cached_property
     def accuracy(self) -> float:
-        return float(np.average(classes_from(self.scores) == self.y, weights=self.counts))
+        return accuracy_of(self.scores, self.y, self.counts)
 
     @cached_property
     def baseline(self) -> float:

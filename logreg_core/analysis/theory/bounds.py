@@ -93,7 +93,7 @@ def _require_textbook_case(run: Run, best: Optimum) -> None:
         raise NoBound(
             "with small batches the theory bounds only the average over many runs, which one run may cross"
         )
-    if settings.method.whole_steps:
+    if settings.method.unit_step:
         raise NoBound("this method's speed is proved only close to the optimum")
     if settings.optimizer not in ("gd", "fista"):
         raise NoBound("none is proved for this optimiser on this cost. Plain descent and FISTA have one")

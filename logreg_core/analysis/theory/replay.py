@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from logreg_core.arrays import Floats, Indices
+from logreg_core.cancelling import Cancel
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import MOST_ROWS, Settings
-from logreg_core.descent.running.trainer import Signal, Trainer
+from logreg_core.descent.running.trainer import Trainer
 from logreg_core.errors import InputError
 from logreg_core.objective.parameters import probabilities_of, scores_of
 
@@ -38,7 +39,7 @@ def _again(run: Run, settings: Settings) -> Trainer:
     return Trainer(run.data, settings.but(budget=MOST_ROWS))
 
 
-def work_out(run: Run, number: int, cancel: Signal | None = None) -> Step:
+def work_out(run: Run, number: int, cancel: Cancel | None = None) -> Step:
     """Update `number` of the run, counted from 1. Cancelled, it gives the update that it had reached."""
     if not (1 <= number <= run.iterations and number % 1 == 0):
         raise InputError(f"This run has updates 1 to {run.iterations:,}, so there is no update {number:,}.")
@@ -75,7 +76,7 @@ def work_out(run: Run, number: int, cancel: Signal | None = None) -> Step:
 
 
 def would_stop(
-    run: Run, stop: str, threshold: float, cancel: Signal | None = None
+    run: Run, stop: str, threshold: float, cancel: Cancel | None = None
 ) -> tuple[int, float] | None:
     """The update and the cost at which another stop policy would have ended this run, if it would have."""
     other, history = run.resolved.but(stop=stop, threshold=threshold), run.history

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from logreg_core.analysis.theory.bounds import Bound, NoBound, bound_for
 from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.arrays import Floats
 from logreg_core.descent.running.run import Run
+from logreg_core.memo import per_object
 from logreg_core.optimum import Cancel, optimum_of
 
 __all__ = ["Bound", "Theory", "theory"]
@@ -24,26 +24,25 @@ class Theory:
     pace: str  # the measured rate; no text if the run is too short to have one
 
 
-_known: WeakKeyDictionary[Run, Theory] = WeakKeyDictionary()
-
-
 def theory(run: Run, cancel: Cancel | None = None) -> Theory:
     """The bound for this method, rate and data, and the measured rate in words."""
-    judged = verdict(run, cancel)
-    if math.isnan(judged.gap):
+    if math.isnan(verdict(run, cancel).gap):
         return Theory(None, "No bound is drawn: without a certified optimum there is no gap.", "")
-    if run not in _known:
-        best, history = optimum_of(run, cancel), run.history
-        if judged.name in ("unstable", "noise_floor"):
-            pace = "The gap is not shrinking steadily."
-        else:
-            pace = pace_of(history.updates[history.exact], history.costs[history.exact] - best.cost)
-        try:
-            bound = bound_for(run, best)
-            _known[run] = Theory(bound, f"The {bound.name} holds here. {bound.assumptions}", pace)
-        except NoBound as reason:
-            _known[run] = Theory(None, f"No bound is drawn: {reason}.", pace)
-    return _known[run]
+    return _theory(run, cancel=cancel)
+
+
+@per_object
+def _theory(run: Run, *, cancel: Cancel | None) -> Theory:
+    best, history = optimum_of(run, cancel), run.history
+    if verdict(run, cancel).name in ("unstable", "noise_floor"):
+        pace = "The gap is not shrinking steadily."
+    else:
+        pace = pace_of(history.updates[history.exact], history.costs[history.exact] - best.cost)
+    try:
+        bound = bound_for(run, best)
+    except NoBound as reason:
+        return Theory(None, f"No bound is drawn: {reason}.", pace)
+    return Theory(bound, f"The {bound.name} holds here. {bound.assumptions}", pace)
 
 
 def pace_of(updates: Floats, gaps: Floats) -> str:

@@ -16,7 +16,7 @@ from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 from logreg_core.objective.objective import objective_of
-from logreg_core.objective.parameters import classes_from, scores_of
+from logreg_core.objective.parameters import accuracy_of, scores_of
 from logreg_core.objective.penalties import NO_PENALTY, Penalty
 from logreg_core.optimum import Cancel, optimum, optimum_of
 
@@ -26,7 +26,7 @@ MOST_PARAMETERS = 100  # with the rows above, a trial fit takes milliseconds
 CLEAR_GAIN = 0.2  # the share of the mistakes that must go for a model to count as better
 
 
-class Fit(NamedTuple):
+class TrialFit(NamedTuple):
     accuracy: float
     information: float  # Schwarz's criterion: the loss, and a price for each parameter
 
@@ -64,7 +64,7 @@ def _is_better(accuracy: float, than: float) -> bool:
 
 
 def _accuracy(data: Dataset, theta: Floats) -> float:
-    return float(np.average(classes_from(scores_of(data.X, theta)) == data.y, weights=data.weights))
+    return accuracy_of(scores_of(data.X, theta), data.y, data.weights)
 
 
 @per_object
@@ -89,7 +89,7 @@ def _better_degree(data: Dataset, penalty: Penalty, cancel: Cancel | None) -> tu
     return None
 
 
-def _fit(data: Dataset, degree: int, penalty: Penalty, cancel: Cancel | None) -> Fit | None:
+def _fit(data: Dataset, degree: int, penalty: Penalty, cancel: Cancel | None) -> TrialFit | None:
     sample = _sample(data, degree)
     if sample is None:
         return None
@@ -100,7 +100,7 @@ def _fit(data: Dataset, degree: int, penalty: Penalty, cancel: Cancel | None) ->
         return None
     total = objective.total_weight
     information = 2 * total * objective.cost(best.theta) + objective.size * math.log(max(total, objective.n))
-    return Fit(_accuracy(sample, best.theta), information)
+    return TrialFit(_accuracy(sample, best.theta), information)
 
 
 @per_object

@@ -10,6 +10,7 @@ from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.trainer import rate_at
 from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Optimum
+from logreg_core.wording import abridged
 
 NARROW_VALLEY = 2000  # the condition number from which the shape of the cost is what holds descent up
 HOPELESS_VALLEY = 1e5  # and from which going on is of no use
@@ -47,7 +48,7 @@ def steadier(run: Run) -> Remedy | None:
         return remedies.lower_rate(run)
     if remedies.can_standardise(run):
         return remedies.standardise(run)
-    if typed and run.settings.method.whole_steps:
+    if typed and run.settings.method.unit_step:
         return remedies.automatic_rate(run)
     return quieter(run) if run.stop_reason != "overflow" and run.cost < run.history.costs[0] else None
 
@@ -134,5 +135,6 @@ def about_stray(best: Optimum) -> str:
 def _twins(data: Dataset) -> str:
     if not (terms := obstacles.nearly_collinear(data)):
         return ""
-    names = [f'"{term}"' for term in terms[:3]] + [f"{len(terms) - 3} more"] * (len(terms) > 3)
-    return f"The terms {', '.join(names[:-1])} and {names[-1]} are nearly collinear"
+    names = [f'"{term}"' for term in terms]
+    listed = abridged(names, 3) if len(names) > 3 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return f"The terms {listed} are nearly collinear"

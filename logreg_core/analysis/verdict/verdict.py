@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from logreg_core.analysis.verdict.remedies import Remedy
 from logreg_core.analysis.verdict.trend import CONVERGED_GAP, Course, trend
 from logreg_core.descent.running.run import Run
 from logreg_core.errors import expect
+from logreg_core.memo import per_object
 from logreg_core.optimum import Cancel, Optimum, optimum_of
 
 Name = Literal["converged", "stopped_early", "unstable", "noise_floor", "separable", "uncertified"]
@@ -49,17 +49,14 @@ class Verdict:
         return self.remedy or self.offer
 
 
-_known: WeakKeyDictionary[Run, Verdict] = WeakKeyDictionary()
-
-
 def verdict(run: Run, cancel: Cancel | None = None) -> Verdict:
     """Judge a run by where it ended, never by the fact that a stop rule fired."""
-    if expect(run, Run, "lr.train") not in _known:
-        _known[run] = _judge(run, optimum_of(run, cancel), cancel)
-    return _known[run]
+    return _judge(expect(run, Run, "lr.train"), cancel=cancel)
 
 
-def _judge(run: Run, best: Optimum, cancel: Cancel | None) -> Verdict:
+@per_object
+def _judge(run: Run, *, cancel: Cancel | None) -> Verdict:
+    best = optimum_of(run, cancel)
     if doubt := _doubt(run, best):
         return _without_optimum(run, best, doubt)
     gap = run.cost - best.cost

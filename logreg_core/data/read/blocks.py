@@ -27,7 +27,7 @@ _IS_PLAIN = {name: re.compile(plain(mark)).fullmatch for name, mark in MARKS.ite
 
 
 @dataclass(frozen=True)
-class Plan:
+class Dialect:
     """What the head of the file says about its body."""
 
     separator: str
@@ -54,7 +54,7 @@ class Block:
         return int(self.lines[-1 - self.footnotes]) if len(self.lines) > self.footnotes else 0
 
 
-def make_plan(grid: Grid, layout: Layout) -> Plan:
+def dialect_of(grid: Grid, layout: Layout) -> Dialect:
     separator, decimal = grid.detected.separator, grid.detected.decimal
     rows = [row.cells for row in layout.body if len(row.cells) >= layout.width]
     columns = [{row[at] for row in rows} - {""} for at in range(layout.width)]
@@ -73,7 +73,7 @@ def make_plan(grid: Grid, layout: Layout) -> Plan:
     marks = frozenset([decimal] if any(proofs[decimal][at] for at in numeric) else [])
     cells_per_line = max(layout.width, usual_width([len(row) for row in rows])[0])
     pads = grid.header is not None and separator != "spaces" and _omits_ends(layout)
-    return Plan(separator, layout.width, cells_per_line, numeric, decimal, marks, pads)
+    return Dialect(separator, layout.width, cells_per_line, numeric, decimal, marks, pads)
 
 
 def _proves(mark: str, cells: set[str]) -> bool:
@@ -97,10 +97,10 @@ def _omits_ends(layout: Layout) -> bool:
     return unshifted and all(row.reach == layout.width for row in full)
 
 
-def parse_quickly(text: str, plan: Plan) -> Block | None:
+def parse_quickly(text: str, dialect: Dialect) -> Block | None:
     """None unless each line is one regular row. The block's lines count from 0."""
-    mark = SEPARATORS[plan.separator]
-    if plan.separator == "spaces":
+    mark = SEPARATORS[dialect.separator]
+    if dialect.separator == "spaces":
         if '"' in text:
             return None
         text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
@@ -108,58 +108,60 @@ def parse_quickly(text: str, plan: Plan) -> Block | None:
         return None  # Arrow would keep the quotes of a padded cell
     content = pa.py_buffer(text.encode())
     quoted = '"' in text
-    table = _arrow_table(content, plan, plan.numeric, quoted) or _arrow_table(content, plan, [], quoted)
+    table = _arrow_table(content, dialect, dialect.numeric, quoted) or _arrow_table(
+        content, dialect, [], quoted
+    )
     if table is None:
         return None
     columns = [
-        it.chunk(0) if it.num_chunks == 1 else it.combine_chunks() for it in table.columns[: plan.width]
+        it.chunk(0) if it.num_chunks == 1 else it.combine_chunks() for it in table.columns[: dialect.width]
     ]
     if quoted:
         last = columns[-1][-1].as_py()
         if table.num_rows != text.count("\n") or (isinstance(last, str) and last.endswith("\n")):
             return None
-    return Block(*_sorted_out(columns, plan), np.arange(table.num_rows), table.num_rows)
+    return Block(*_sorted_out(columns, dialect), np.arange(table.num_rows), table.num_rows)
 
 
-def _arrow_table(content: Arrow, plan: Plan, numeric: Sequence[int], quoted: bool) -> Arrow | None:
-    types = [TEXT] * plan.width + [pa.null()] * (plan.cells_per_line - plan.width)
+def _arrow_table(content: Arrow, dialect: Dialect, numeric: Sequence[int], quoted: bool) -> Arrow | None:
+    types = [TEXT] * dialect.width + [pa.null()] * (dialect.cells_per_line - dialect.width)
     for at in numeric:
         types[at] = pa.float64()
     names = list(map(str, range(len(types))))
     reading = csv.ReadOptions(column_names=names, use_threads=False, block_size=content.size + 1)
-    parsing = csv.ParseOptions(delimiter=SEPARATORS[plan.separator], quote_char=quoted and '"')
+    parsing = csv.ParseOptions(delimiter=SEPARATORS[dialect.separator], quote_char=quoted and '"')
     parsing.newlines_in_values, parsing.ignore_empty_lines = quoted, False
     converting = csv.ConvertOptions(check_utf8=False, column_types=dict(zip(names, types, strict=True)))
-    converting.null_values = _USUAL_MISSING if len(types) == plan.width else [""]
-    converting.decimal_point = MARKS[plan.decimal]
+    converting.null_values = _USUAL_MISSING if len(types) == dialect.width else [""]
+    converting.decimal_point = MARKS[dialect.decimal]
     with suppress(pa.ArrowInvalid):
         return csv.read_csv(pa.BufferReader(content), reading, parsing, converting)
     return None
 
 
-def parse_slowly(text: str, plan: Plan, first_line: int) -> Block:
+def parse_slowly(text: str, dialect: Dialect, first_line: int) -> Block:
     lines = io.StringIO(text).readlines()
     rows, numbers, misfits, padded = [], [], [], 0
-    for row in split(lines, plan.separator, first_line, plan.width):
+    for row in split(lines, dialect.separator, first_line, dialect.width):
         cells = row.cells
-        if plan.pads_short_rows and 1 < len(cells) < plan.width:
-            cells, padded = cells + [""] * (plan.width - len(cells)), padded + 1
-        if len(cells) >= plan.width and not any(cells[plan.width :]):
+        if dialect.pads_short_rows and 1 < len(cells) < dialect.width:
+            cells, padded = cells + [""] * (dialect.width - len(cells)), padded + 1
+        if len(cells) >= dialect.width and not any(cells[dialect.width :]):
             rows.append(cells)
             numbers.append(row.line)
         else:
             misfits.append(row)
-    footnotes = len(list(takewhile(lambda row: plan.width > 1 and not any(row[1:]), reversed(rows))))
-    columns = [to_text([cells[at] for cells in rows]) for at in range(plan.width)]
+    footnotes = len(list(takewhile(lambda row: dialect.width > 1 and not any(row[1:]), reversed(rows))))
+    columns = [to_text([cells[at] for cells in rows]) for at in range(dialect.width)]
     return Block(
-        *_sorted_out(columns, plan), np.array(numbers, np.intp), len(lines), misfits, padded, footnotes
+        *_sorted_out(columns, dialect), np.array(numbers, np.intp), len(lines), misfits, padded, footnotes
     )
 
 
-def _sorted_out(columns: list[Arrow], plan: Plan) -> tuple[list[Floats], dict[int, Arrow]]:
+def _sorted_out(columns: list[Arrow], dialect: Dialect) -> tuple[list[Floats], dict[int, Arrow]]:
     """The plain numbers of the numeric columns, and the text that remains."""
-    numbers, text, mark = [], dict(enumerate(columns)), MARKS[plan.decimal]
-    for at in plan.numeric:
+    numbers, text, mark = [], dict(enumerate(columns)), MARKS[dialect.decimal]
+    for at in dialect.numeric:
         column = text.pop(at)
         if column.type == TEXT:
             column = pc.utf8_trim(column, PADDING)

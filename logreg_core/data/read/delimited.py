@@ -21,7 +21,7 @@ from logreg_core.data.layout import HEAD_ROWS, MAX_FOOTER, find_layout, is_remar
 from logreg_core.data.limits import MAX_CELLS, MAX_LINE_CHARACTERS, check_table
 from logreg_core.data.messages import Question, count, quote
 from logreg_core.data.read.arff import read_arff
-from logreg_core.data.read.blocks import Block, Plan, make_plan, parse_quickly, parse_slowly
+from logreg_core.data.read.blocks import Block, Dialect, dialect_of, parse_quickly, parse_slowly
 from logreg_core.data.read.libsvm import read_libsvm
 from logreg_core.data.read.splitting import SEPARATORS, find_separator, is_prose, split
 from logreg_core.errors import InputError
@@ -97,10 +97,10 @@ def _read_lines(text: IO[str], size: int, grid: Grid) -> None:
     grid.detected = grid.detected.but(separator=separator)
     layout = find_layout(grid, rows)
     if layout.body:
-        plan, start = make_plan(grid, layout), layout.body[0].line
+        dialect, start = dialect_of(grid, layout), layout.body[0].line
         body = "".join(head[start - first_line :])
         room = min(len(layout.body) * (2 * size // len(body) + 1), MAX_CELLS // layout.width)
-        _assemble(grid, plan, _parsed(_blocks(body, text), plan, start), room)
+        _assemble(grid, dialect, _parsed(_blocks(body, text), dialect, start), room)
     return None
 
 
@@ -135,34 +135,34 @@ def _blocks(start: str, text: IO[str]) -> Iterator[str]:
         yield "".join(parts)
 
 
-def _parsed(blocks: Iterator[str], plan: Plan, line: int) -> Iterator[Block]:
+def _parsed(blocks: Iterator[str], dialect: Dialect, line: int) -> Iterator[Block]:
     """The blocks in order, with Arrow parsing the next ones on other cores."""
     workers = min(pa.cpu_count(), 8)
     waiting: deque[tuple[str, Future[Block | None]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for text in chain(blocks, [""]):
             if text:
-                waiting.append((text, pool.submit(parse_quickly, text, plan)))
+                waiting.append((text, pool.submit(parse_quickly, text, dialect)))
             while len(waiting) > (workers + 1 if text else 0):
                 oldest, attempt = waiting.popleft()
                 block = attempt.result()
                 if block is None:
-                    block = parse_slowly(oldest, plan, line)
+                    block = parse_slowly(oldest, dialect, line)
                 else:
                     block.lines += line
                 line += block.line_count
                 yield block
 
 
-def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block], room: int) -> None:
+def _assemble(grid: Grid, dialect: Dialect, parsed: Iterator[Block], room: int) -> None:
     """`room` is a generous guess at the number of rows. Memory that stays unused costs nothing."""
-    numbers = new_matrix(len(plan.numeric), room)
+    numbers = new_matrix(len(dialect.numeric), room)
     blocks: list[Block] = []
     misfits: list[Row] = []
     rows = last_line = 0
     for block in parsed:
         first, rows = rows, rows + len(block.lines)
-        check_table(rows, plan.width)
+        check_table(rows, dialect.width)
         if rows > numbers.shape[1]:
             so_far, numbers = numbers[:, :first], new_matrix(len(numbers), 2 * rows)
             numbers[:, :first] = so_far
@@ -172,20 +172,22 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block], room: int) -> Non
         last_line = block.last_data_line or last_line
         misfits += block.misfits
         for misfit in block.misfits or misfits[-1:]:
-            _refuse_unless_remark(misfit, plan, in_footer=misfit.line > last_line)
+            _refuse_unless_remark(misfit, dialect, in_footer=misfit.line > last_line)
     for position, misfit in enumerate(misfits):
-        _refuse_unless_remark(misfit, plan, misfit.line > last_line and len(misfits) - position <= MAX_FOOTER)
+        _refuse_unless_remark(
+            misfit, dialect, misfit.line > last_line and len(misfits) - position <= MAX_FOOTER
+        )
     if misfits:
         remarks, shown = count(len(misfits), "line"), quote(" ".join(misfits[0].filled))
         grid.model_notes.append(f"Left out {remarks} of remarks, from line {misfits[0].line}: {shown}.")
     if padded := sum(block.padded for block in blocks):
         grid.model_notes.append(f"The last cells of {count(padded, 'short row')} count as missing.")
-    grid.marks = set(plan.marks)
+    grid.marks = set(dialect.marks)
     grid.lines = np.concatenate([block.lines for block in blocks])
-    texts = [[block.text.get(at) for block in blocks] for at in range(plan.width)]
+    texts = [[block.text.get(at) for block in blocks] for at in range(dialect.width)]
     sizes = [len(block.lines) for block in blocks]
-    by_position = dict(zip(plan.numeric, numbers[:, :rows], strict=True))
-    for at in range(plan.width):
+    by_position = dict(zip(dialect.numeric, numbers[:, :rows], strict=True))
+    for at in range(dialect.width):
         parts, texts[at] = texts[at], []
         if all(part is None for part in parts):
             grid.columns.append(Cells(by_position[at]))
@@ -194,10 +196,10 @@ def _assemble(grid: Grid, plan: Plan, parsed: Iterator[Block], room: int) -> Non
             grid.columns.append(Cells.of(pa.chunked_array(whole), by_position.get(at)))
 
 
-def _refuse_unless_remark(row: Row, plan: Plan, in_footer: bool) -> None:
-    if not is_remark(row, in_footer, starts_with_number=0 in plan.numeric):
+def _refuse_unless_remark(row: Row, dialect: Dialect, in_footer: bool) -> None:
+    if not is_remark(row, in_footer, starts_with_number=0 in dialect.numeric):
         raise InputError(
             f"Line {row.line} has {count(len(row.cells), 'cell')}, but the table has "
-            f"{count(plan.width, 'column')}. Correct that line, and put quotes around any cell that "
+            f"{count(dialect.width, 'column')}. Correct that line, and put quotes around any cell that "
             "contains the separator."
         )

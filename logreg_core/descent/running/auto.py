@@ -11,7 +11,7 @@ from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.penalties import Penalty
-from logreg_core.objective.smoothness import Terrain
+from logreg_core.objective.smoothness import Smoothness
 
 USUAL_BUDGET = 100_000_000  # rows
 FEWEST_BATCH_UPDATES = 5000
@@ -25,7 +25,7 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
         raise InputError(
             f"The starting point needs {parameters} numbers ({order}), not {len(settings.start)}."
         )
-    terrain = Terrain(data, settings.l2, settings.batch_rows(n))
+    terrain = Smoothness(data, settings.l2, settings.batch_rows(n))
     usual = method.automatic_settings(terrain.noisy)
     chosen = settings.but(
         learning_rate=settings.learning_rate or method.automatic_rate(terrain, settings),
@@ -35,8 +35,8 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
     )
     if settings.schedule is None:
         # Noise, and steps that keep their length as the gradient shrinks, only die down if the rate does.
-        restless = method.restless or (terrain.noisy and method.needs is Needs.ANY_BATCH)
-        decays = restless and settings.learning_rate is None
+        needs_decay = method.needs_decay or (terrain.noisy and method.needs is Needs.ANY_BATCH)
+        decays = needs_decay and settings.learning_rate is None
         return _with_decay(chosen, terrain) if decays else chosen.but(schedule="constant")
     if settings.schedule != "constant" and settings.half_life is None:
         return chosen.but(half_life=_half_life(chosen, terrain, settings.schedule))
@@ -60,12 +60,12 @@ def _quick_budget(settings: Settings, n: int) -> int:
 
 
 def _batch_budget(settings: Settings, n: int, rows: int) -> int:
-    searches = settings.learning_rate == SEARCH or settings.method.whole_steps
+    searches = settings.learning_rate == SEARCH or settings.method.unit_step
     fewest = FEWEST_BATCH_UPDATES * n * (4 if searches else 1)  # trials and Hessians visit rows too
-    return fewest if settings.method.whole_steps else max(fewest, rows)
+    return fewest if settings.method.unit_step else max(fewest, rows)
 
 
-def _with_decay(chosen: Settings, terrain: Terrain) -> Settings:
+def _with_decay(chosen: Settings, terrain: Smoothness) -> Settings:
     """A schedule that ends the run early where there is time to settle; else one that uses all the time."""
     schedule, fewest_halvings = ("inverse-time", 300) if terrain.noisy else ("exponential", 25)
     half_life = _half_life(chosen, terrain, schedule)
@@ -74,7 +74,7 @@ def _with_decay(chosen: Settings, terrain: Terrain) -> Settings:
     return chosen.but(schedule=schedule, half_life=half_life)
 
 
-def _half_life(chosen: Settings, terrain: Terrain, schedule: str) -> float:
+def _half_life(chosen: Settings, terrain: Smoothness, schedule: str) -> float:
     horizon = last_update(chosen, len(terrain.data.y))
     if schedule == "cosine":
         return horizon / 2  # so that the rate reaches zero with the last update

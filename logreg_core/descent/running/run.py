@@ -14,8 +14,8 @@ from logreg_core.descent.running.history import History
 from logreg_core.descent.running.settings import Settings
 from logreg_core.objective.objective import Objective, objective_of
 from logreg_core.objective.parameters import (
+    accuracy_of,
     by_term,
-    classes_from,
     in_file_units,
     intercepts,
     scores_of,
@@ -87,8 +87,7 @@ class Run:
     @cached_property
     def accuracy(self) -> float:
         """On the training rows, giving each its likeliest class."""
-        right = classes_from(scores_of(self.data.X, self.theta)) == self.data.y
-        return float(np.average(right, weights=self.data.counts))
+        return accuracy_of(scores_of(self.data.X, self.theta), self.data.y, self.data.counts)
 
     @property
     def batch_size(self) -> int:

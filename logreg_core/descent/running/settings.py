@@ -211,7 +211,7 @@ class Settings(Declared):
 
     @property
     def searches(self) -> bool:
-        return self.learning_rate == SEARCH or (self.learning_rate is None and self.method.whole_steps)
+        return self.learning_rate == SEARCH or (self.learning_rate is None and self.method.unit_step)
 
     @property
     def first_rate(self) -> float:

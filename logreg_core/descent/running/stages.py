@@ -70,7 +70,7 @@ def assemble(objective: Objective, resolved: Settings) -> Stages:
 
     rate: Rate = schedule_of(resolved)
     if resolved.learning_rate == SEARCH:
-        rate = LineSearch(resolved.method.whole_steps, new_vector(size), new_vector(size), new_vector(size))
+        rate = LineSearch(resolved.method.unit_step, new_vector(size), new_vector(size), new_vector(size))
     if resolved.rule:
         rule: Rule = TypedRule.from_text(resolved.rule, evaluator, size, schedule_of(resolved))
     else:

@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, cast
+from typing import cast
 
 import numpy as np
 
 from logreg_core.arrays import Floats
+from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.running.auto import resolve
@@ -24,10 +25,6 @@ from logreg_core.objective.smoothness import TOO_LARGE
 from logreg_core.objective.threads import helped
 
 CHUNK_WORK = 60_000_000  # values read between two looks at the outside world: some hundredths of a second
-
-
-class Signal(Protocol):
-    def is_set(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ class Trainer:
         reason = Reason(self.stages.stop.reason)
         return cast(StopReason, reason.name.lower()) if reason else None
 
-    def advance(self, until: int, cancel: Signal | None = None) -> None:
+    def advance(self, until: int, cancel: Cancel | None = None) -> None:
         """Train until that many updates have been made, or the run ends."""
         pause_at = math.inf if until >= self.stages.stop.last_update else int(until)
         while self.stop_reason is None and self.updates < pause_at and not (cancel and cancel.is_set()):
@@ -162,7 +159,7 @@ def train(
     settings: Settings | None = None,
     *,
     progress: Callable[[Progress], object] | None = None,
-    cancel: Signal | None = None,
+    cancel: Cancel | None = None,
 ) -> Run:
     """Run gradient descent. `progress` hears of each chunk; setting `cancel` keeps the result so far."""
     trainer = Trainer(data, settings or Settings())

@@ -12,7 +12,8 @@ from logreg_core.figures.curves import CurveView, cost_chart
 from logreg_core.figures.panels import coefficient_panels, panels_chart, shared_view
 from logreg_core.figures.style import Chart, Shown
 from logreg_core.figures.surface import contour_chart
-from logreg_core.lessons import LESSONS, Lesson, Taught
+from logreg_core.lessons import LESSONS, Lesson, LessonResult
+from logreg_core.memo import Recent
 from logreg_core.optimum import Cancelled
 from pages.parts.state import session
 from pages.parts.train import checks
@@ -21,39 +22,29 @@ from pages.parts.work import jobs
 SLOT = "lesson"
 AT_ONCE = 2000  # values in a table on which a lesson is about as quick as on its sample
 KEPT = 8
-_latest: dict[tuple[str, Dataset], Taught] = {}
+_latest: Recent[LessonResult] = Recent(KEPT)
 
 
 @cache
-def on_sample(key: str) -> Taught:
+def on_sample(key: str) -> LessonResult:
     return LESSONS[key].teach()
-
-
-def _keep(key: str, data: Dataset, taught: Taught) -> Taught:
-    _latest[key, data] = taught
-    for old in list(_latest)[:-KEPT]:
-        _latest.pop(old, None)
-    return taught
 
 
 def is_slow(key: str, data: Dataset) -> bool:
     return (key, data) not in _latest and data.X.size * data.outputs > AT_ONCE
 
 
-def on_table(key: str, data: Dataset) -> Taught:
-    return _latest.get((key, data)) or _keep(key, data, LESSONS[key].teach(data))
+def on_table(key: str, data: Dataset) -> LessonResult:
+    return _latest.get((key, data), lambda: LESSONS[key].teach(data))
 
 
 def start(key: str, data: Dataset) -> None:
     def work(job: jobs.Job) -> None:
+        def report(*counts: int) -> None:
+            job.progress = counts
+
         with suppress(Cancelled):
-            _keep(
-                key,
-                data,
-                LESSONS[key].teach(
-                    data, progress=lambda *counts: setattr(job, "progress", counts), cancel=job
-                ),
-            )
+            _latest.get((key, data), lambda: LESSONS[key].teach(data, progress=report, cancel=job))
 
     jobs.start(SLOT, session.tab().data_id, work)
 
@@ -76,7 +67,7 @@ def picture(lesson: Lesson, trials: Mapping[str, Shown]) -> tuple[Chart, str]:
     return cost_chart(shown, view), ""
 
 
-def train_view(lesson: Lesson, taught: Taught) -> dict[str, Any]:
+def train_view(lesson: Lesson, taught: LessonResult) -> dict[str, Any]:
     """How Train should look when the lesson opens there."""
     return {
         "measure": "gap" if lesson.chart == "gap" else "cost",

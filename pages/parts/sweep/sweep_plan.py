@@ -23,7 +23,7 @@ _previews = Recent[Sweep](12)
 
 
 @dataclass(frozen=True)
-class Plan(session.View):
+class SweepPlan(session.View):
     prefix = "sweep."
 
     first: str = option("learning_rate", str, "Vary", "", choices=OFFERED)
@@ -52,12 +52,14 @@ class Result(NamedTuple):
 
 def stamp(tab: Tab) -> str:
     """Changes whenever anything that the tab's sweep depends on does."""
-    inputs = replace(tab, run_id="", jobs=(), views={}).address() | address.of(tab.view(Plan), Plan.prefix)
+    inputs = replace(tab, run_id="", jobs=(), views={}).address() | address.of(
+        tab.view(SweepPlan), SweepPlan.prefix
+    )
     return f"{zlib.crc32(ascii(sorted(inputs.items())).encode()):08x}"
 
 
 def typed_values(tab: Tab) -> dict[str, str]:
-    view = tab.view(Plan)
+    view = tab.view(SweepPlan)
     typed = {view.first: view.first_values}
     if view.second not in ("none", view.first):
         typed[view.second] = view.second_values
@@ -65,7 +67,7 @@ def typed_values(tab: Tab) -> dict[str, str]:
 
 
 def planned(tab: Tab) -> Sweep:
-    view, vary = tab.view(Plan), {name: values_from(name, it) for name, it in typed_values(tab).items()}
+    view, vary = tab.view(SweepPlan), {name: values_from(name, it) for name, it in typed_values(tab).items()}
     settings = tab.settings.but(start=None) if "degree" in vary else tab.settings  # each has its own terms
     return plan_sweep(tab.dataset(), vary, settings, seeds=view.seeds, within=view.within, epochs=view.epochs)
 
@@ -102,12 +104,12 @@ def result(tab: Tab) -> Result:
 def open_saved(sweep_id: str) -> None:
     """Move the tab to a saved sweep's data, settings and plan."""
     swept = store().sweep(sweep_id)
-    settings, plan = swept.settings, Plan(within=swept.within, seeds=min(len(swept.seeds), 50), epochs=0)
+    settings, plan = swept.settings, SweepPlan(within=swept.within, seeds=min(len(swept.seeds), 50), epochs=0)
     epochs, rest = divmod(settings.budget or 0, len(swept.data.y))
     if not rest and 0 < epochs <= 10**7:
         settings, plan = settings.but(budget=Settings().budget), plan.but(epochs=epochs)
     for place, name in zip(("first", "second"), (it for it in swept.vary if it in OFFERED), strict=False):
         typed = ", ".join(map(DECLARED[name].show, swept.vary[name]))
         plan = plan.but(**{place: name, f"{place}_values": typed})
-    tab = session.tab().with_settings(swept.data, settings).with_view(Plan, **plan.to_dict())
+    tab = session.tab().with_settings(swept.data, settings).with_view(SweepPlan, **plan.to_dict())
     session.put(tab.with_view(Saved, sweep=sweep_id, stamp=stamp(tab)))
