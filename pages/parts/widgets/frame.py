@@ -30,7 +30,7 @@ def _rerun_on_reconnection() -> None:
 def run(title: str, page: Callable[[], None]) -> None:
     st.set_page_config(f"{title} · Logreg Lab", _asset("icon.svg"), layout="wide", initial_sidebar_state=300)
     st.logo(_asset("logo.svg"), icon_image=_asset("logo.svg"), size="large")
-    st.html(f"<style>{_asset('style.css')}{_asset('../live/live.css')}</style>")
+    st.html(f"<style>{_asset('style.css')}{_asset('../../live/live.css')}</style>")
     links, top = st.container(key="links", horizontal=True, gap=None, wrap=False), st.container(key="top")
     places = {name: links.empty() for name in PAGES}
 
