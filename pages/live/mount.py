@@ -5,9 +5,10 @@ from typing import Any
 import streamlit as st
 
 # Streamlit sends this with every piece, so it only points at the script, which the browser loads once.
+# WebKit fails when several importers load one module that has a top-level await.
 _LOADER = """
-const { mount } = await import(`${location.origin}/live/mount.js`);
-export default mount;
+const script = import(`${location.origin}/live/mount.js`);
+export default async (component) => (await script).mount(component);
 """
 
 
