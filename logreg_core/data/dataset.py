@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.design import Encoder, Feature, Recipe
 from logreg_core.data.design.encoder import MISSING_LEVEL
-from logreg_core.data.design.rows import Split, balanced, row_counts, split_rows
+from logreg_core.data.design.rows import Split, balanced, cases_in, split_rows
 from logreg_core.data.design.selection import choose_features, references
 from logreg_core.data.design.target import PositiveNeeded, TargetNeeded, classes_of, find_target, label_rows
+from logreg_core.data.design.weights import row_counts, weight_kind
 from logreg_core.data.labels import find_name
 from logreg_core.data.messages import Question, count, quote
 from logreg_core.data.options import DataOptions, ReadOptions
@@ -74,6 +76,23 @@ class Dataset:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     @property
+    def weight_kind(self) -> str:
+        """Either "counts" or "survey". Without weights, each row counts once."""
+        return "counts" if self.counts is None else self.options.weight_kind
+
+    @property
+    def cases(self) -> float:
+        """How many independent cases are trained on."""
+        if self.counts is None or self.weight_kind == "survey":
+            return len(self.y)
+        return float(self.counts.sum())
+
+    @property
+    def divisible_cases(self) -> NDArray[np.int64] | None:
+        """The cases in each training row, if a split may divide them; None if rows must stay whole."""
+        return cases_in(self.counts) if self.weight_kind == "counts" else None
+
+    @property
     def swapped_positive(self) -> list[str]:
         """The `positive` that makes the other of two classes the positive one."""
         return [it for it in classes_of(self.table.columns[self.target]) if it not in self.options.positive]
@@ -94,6 +113,8 @@ class Dataset:
 
     def but(self, **changes: Any) -> "Dataset":
         """The same table, prepared again if these options differ."""
+        if changes.get("weights", self.options.weights) != self.options.weights:
+            changes.setdefault("weight_kind", "auto")
         options = self.options.but(**changes)
         return self if options == self.options else prepare(self.table, options)
 
@@ -146,12 +167,14 @@ def prepare(table: Table, options: DataOptions = _DEFAULTS) -> Dataset:
             raise Question(f"Fewer than two classes have any weight in {quote(options.weights)}.", "weights")
     rows = np.flatnonzero(used)
     columns, left_out = choose_features(table, options, None if len(rows) == table.rows else rows, notes)
+    kind = "auto" if counts is None else weight_kind(counts[rows], rows, [*columns, target], options)
     categorical = [column.name for column in columns if column.kind == "category"]
     options = options.but(
         features=[column.name for column in columns],
         categorical=categorical + [target.name] * (target.name in options.categorical),
         numeric=[column.name for column in columns if column.kind != "category"],
         exclude=(),
+        weight_kind=kind,
         reference=[f"{name}={level}" for name, level in references(options, table, columns).items()],
     )
     features = replace(table, columns={column.name: column for column in columns})

@@ -80,7 +80,15 @@ class DataOptions(Declared):
         (), str, "Reference levels", "What a category's levels are compared with, as column=level.", many=True
     )
     weights: str | None = option(
-        None, str, "Row weights", "A column of counts: a row of weight 3 stands for three rows."
+        None, str, "Row weights", "A column of counts or survey weights: how much each row counts."
+    )
+    weight_kind: str = option(
+        "auto",
+        str,
+        "Kind of weights",
+        "With counts, a row of weight 3 is three cases. With survey weights, every row is one case.",
+        choices=_AUTO | {"counts": "Counts", "survey": "Survey weights"},
+        applies=lambda options: options.weights is not None,
     )
     class_weight: str = option(
         "none",

@@ -44,7 +44,8 @@ def _unpack(packed: Packed, prepare: Prepare) -> tuple[dict[str, Any], Dataset, 
     ends = np.cumsum([0, *(math.prod(map(int, shape)) for shape in details["shapes"])])
     pieces = np.split(np.frombuffer(packed.numbers, "<f8"), ends[1:-1])
     arrays = [piece.reshape(shape) for piece, shape in zip(pieces, details["shapes"], strict=False)]
-    data = prepare(DataOptions.from_dict(details["data"]))
+    # Before weights had a kind, all were counts.
+    data = prepare(DataOptions.from_dict({"weight_kind": "counts"} | details["data"]))
     return details, data, Settings.from_dict(details["settings"]), arrays
 
 

@@ -81,3 +81,31 @@ def test_a_fold_learns_from_its_training_rows_alone():
     np.testing.assert_array_equal(fold.unscaled(), alone.but(scale="none").X)
     assert fold.counts_holdout.tolist() == table.n[:5].tolist()
     assert fold.y_holdout.tolist() == table.y[:5].tolist()
+
+
+def survey(weights, name="wt"):
+    random = np.random.default_rng(0)
+    return pd.DataFrame({"x": random.normal(size=200), name: weights, "y": random.integers(0, 2, 200)})
+
+
+def test_large_whole_weights_are_asked_about_and_survey_rows_are_held_out_whole():
+    table = survey(np.random.default_rng(1).integers(500, 3000, 200))
+    with pytest.raises(InputError, match="counts or survey weights") as raised:
+        load(table, weights="wt")
+    assert raised.value.setting == "weight_kind"
+    data = load(table, weights="wt", weight_kind="survey", holdout=0.25)
+    assert not set(data.training_rows) & set(data.holdout_rows)
+    assert (data.cases, data.divisible_cases) == (len(data.y), None)
+    assert load(table, weights="wt", weight_kind="counts").cases == table.wt.sum()
+
+
+@pytest.mark.parametrize(
+    ("weights", "name", "kind"),
+    [
+        ([1, 2, 1, 4], "w", "counts"),
+        ([500, 70, 31, 8], "count", "counts"),
+        ([0.5, 1.2, 900.1, 1], "w", "survey"),
+    ],
+)
+def test_weights_that_show_their_kind_get_no_question(weights, name, kind):
+    assert load(survey(weights * 50, name), weights=name).weight_kind == kind

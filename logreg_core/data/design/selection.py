@@ -7,7 +7,7 @@ import numpy as np
 from logreg_core.arrays import Indices
 from logreg_core.data.columns import as_kind
 from logreg_core.data.design.encoder import MISSING_LEVEL
-from logreg_core.data.design.rows import ask_about_counts
+from logreg_core.data.design.weights import ask_about_counts
 from logreg_core.data.labels import find_labels, match_name
 from logreg_core.data.messages import Question, count, listing, quote
 from logreg_core.data.options import DataOptions
