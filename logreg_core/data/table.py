@@ -41,6 +41,7 @@ class Column:
     written: Arrow | None = None  # the cells as text, kept where the values would not give them back
     notes: tuple[str, ...] = ()  # how reading changed its values
     no_answer: tuple[float, ...] = ()  # the codes that were found to stand for a missing value
+    unit: str | None = None  # what stood beside its numbers, such as "kg"; None if that is not known
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -111,7 +112,7 @@ class Table:
             "version": self.format,
             "detected": self.detected.to_dict(),
             "columns": [[it.name, it.kind, it.problem, *it.levels] for it in self.columns.values()],
-            "readings": [[it.notes, it.no_answer] for it in self.columns.values()],
+            "readings": [[it.notes, it.no_answer, it.unit] for it in self.columns.values()],
         }
         table = pa.Table.from_arrays(list(arrays.values()), list(arrays))
         file = io.BytesIO()
@@ -159,6 +160,7 @@ def _restored(stored: Any, about: dict[str, Any], position: int) -> Column:
         require(kind in ("number", "date") and not levels)
         require(not (np.abs(values) >= (_FURTHEST_DAY if kind == "date" else np.inf)).any())
     missing = int((values < 0 if kind == "category" else np.isnan(values)).sum())
-    notes, codes = about["readings"][position]
-    details = problem, written, strings(notes), tuple(map(float, codes))
+    notes, codes, *units = about["readings"][position]
+    unit = strings(units)[0] if units and units[0] is not None else None
+    details = problem, written, strings(notes), tuple(map(float, codes)), unit
     return Column(name, cast(Kind, kind), values, tuple(levels), missing, *details)

@@ -76,7 +76,8 @@ class ColumnReader:
             fate = f"with {' or '.join(map(spell, codes))} read as missing, being a code for no answer"
             self._note(raw, int(coded.sum()), "cell", f'{fate}. If it is a real value, set missing to "none"')
         written = cells.as_text() if lossy else None
-        return Column(raw.name, raw.kind, values, (), missing, problem, written, no_answer=codes)
+        unit = raw.numerals.unit if raw.kind == "number" and cells.codes is not None else ""
+        return Column(raw.name, raw.kind, values, (), missing, problem, written, no_answer=codes, unit=unit)
 
     def _note_words(self, raw: RawColumn, words: Mask, fate: str) -> None:
         if len(rows := raw.cells.holding(words)):

@@ -48,7 +48,11 @@ class Recipe:
     def to_dict(self) -> dict[str, Any]:
         features = [
             {"name": it.name, "kind": it.kind, "levels": list(it.levels), "fill": it.fill}
-            | {"read_as": self.read_as[it.name], "no_answer": list(it.column.no_answer)}
+            | {
+                "read_as": self.read_as[it.name],
+                "no_answer": list(it.column.no_answer),
+                "unit": it.column.unit,
+            }
             for it in self.encoder.features
         ]
         values = {"target": self.target, "features": features, "degree": self.encoder.degree}
@@ -83,5 +87,7 @@ def _restored(values: Any) -> Feature:
     require(values["read_as"] in ("number", "date", "category") and kind in ("category", values["read_as"]))
     require(math.isfinite(fill) and (kind != "date" or abs(fill) < 1e8) and len(set(levels)) == len(levels))
     require(fill in range(len(levels)) if kind == "category" else not levels)
-    column = Column(name, kind, np.empty(0), levels, no_answer=tuple(map(float, values["no_answer"])))
+    codes, unit = tuple(map(float, values["no_answer"])), values.get("unit")
+    require(unit is None or isinstance(unit, str))
+    column = Column(name, kind, np.empty(0), levels, no_answer=codes, unit=unit)
     return Feature(name, kind, levels, partial(int if levels else float, fill), column)
