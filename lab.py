@@ -1,7 +1,7 @@
 """Set up .venv if need be, then do one thing in it.
 
 python lab.py [--port N]   open the dashboard (any logreg-lab arguments work, such as: fit FILE)
-python lab.py test         run the tests
+python lab.py test         run the tests, on several cores (add -m slow for the slow ones)
 python lab.py lint         run ruff, mypy and import-linter
 python lab.py benchmarks   print the speed ratios
 python lab.py python FILE  run a script that imports logreg_core
@@ -17,7 +17,9 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 TASKS = {
-    "test": [["python", "-m", "pytest"]],
+    "test": [
+        ["python", "-m", "pytest", "-m", "not slow", "-n", "logical", "--maxprocesses=4", "--dist=worksteal"]
+    ],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     "benchmarks": [["python", "-m", "benchmarks"]],
 }

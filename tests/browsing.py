@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Error, Page, Playwright
+from playwright.sync_api import Browser, BrowserContext, Error, Page, Playwright
 
 PROJECT = Path(__file__).resolve().parent.parent
 LAB = [str(Path(sys.executable).with_name("logreg-lab")), "--no-browser", "--port"]
@@ -31,6 +31,13 @@ def launch(playwright: Playwright) -> Browser | None:
         return None
 
 
+def new_window(browser: Browser) -> BrowserContext:
+    """A window with no history or storage, whose tabs `settle` can follow."""
+    window = browser.new_context(viewport={"width": 1440, "height": 900})
+    window.add_init_script(path=Path(__file__).with_name("settling.js"))
+    return window
+
+
 class Server:
     def __init__(self, home: Path, command: Sequence[str] = LAB, **environment: str) -> None:
         with closing(socket.socket()) as probe:
@@ -38,6 +45,7 @@ class Server:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         home.mkdir(parents=True, exist_ok=True)
+        self.home = home
         self.log = home / "server.log"
         self.log.write_text("")
         self._command = [*command, str(self.port)]
@@ -47,9 +55,13 @@ class Server:
     def _start(self) -> None:
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                self._command, stdout=log, stderr=log, stdin=subprocess.DEVNULL, cwd=self.log.parent,
+                self._command,
+                stdout=log,
+                stderr=log,
+                stdin=subprocess.DEVNULL,
+                cwd=self.home,
                 env=self._environment,
-            )  # fmt: skip
+            )
         deadline = time.monotonic() + 90
         while not self._listening():
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -81,14 +93,8 @@ def serving(home: Path, command: Sequence[str] = LAB, **environment: str) -> Ite
 
 def settle(page: Page, charts: int = 0) -> None:
     """Wait until the page's script has ended and its charts are drawn."""
-    page.wait_for_timeout(150)
     page.wait_for_function(
-        """charts => document.querySelector('[data-test-script-state="notRunning"]')
-            && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
-            && document.body.dataset.live !== 'busy'
-            && document.querySelectorAll('.js-plotly-plot .main-svg:first-child').length >= charts""",
-        arg=charts,
-        timeout=90_000,
+        "wait => hasSettled(wait)", arg={"charts": charts, "quietFrames": 0}, timeout=90_000
     )
 
 
@@ -126,7 +132,8 @@ def visit(page: Page, name: str, charts: int = 0) -> None:
 
 
 def upload(page: Page, path: Path, charts: int = 0) -> None:
+    runs_before = page.evaluate("runsAsked")
     with page.expect_response(lambda response: "upload_file" in response.url, timeout=120_000):
         page.locator("input[type=file]").set_input_files(path)
-    page.wait_for_timeout(300)
+    page.wait_for_function("before => runsAsked > before", arg=runs_before)
     settle(page, charts)

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browsing import launch, serving, settle
+from tests.browsing import Server, launch, new_window, settle
 
 # Streamlit probes for its own base path on a cold link, and keeps knocking while a server restarts.
 EXPECTED_ERRORS = (
@@ -25,28 +25,66 @@ def browser():
         found.close()
 
 
+class SharedServer:
+    """Starting the lab takes seconds, so one server goes from test to test for as long as it is fit to."""
+
+    def __init__(self, folders):
+        self._folders, self._server = folders, None
+
+    def emptied(self):
+        if self._server is None or self._server.process.poll() is not None:
+            self._server = Server(self._folders.mktemp("home"))
+        for saved_work in self._server.home.glob("lab.sqlite*"):
+            saved_work.unlink()  # the lab opens the file anew for each transaction
+        return self._server
+
+    def discard(self):
+        if self._server:
+            self._server.kill()
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    shared = SharedServer(tmp_path_factory)
+    yield shared
+    shared.discard()
+
+
 @pytest.fixture
-def window(browser):
+def window(browser, shared_server):
     """Fails the test on an error in the console, or a request to another host or for an image in a user's text."""
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        asked, errors = [], []
+    tabs, requested, errors = [], [], []
+
+    def note_error(message):
+        if message.type == "error":
+            errors.append(f"{message.text} {message.location['url']}")
+
+    with new_window(browser) as context:
+        context.on("page", lambda tab: tabs.append(tab))
         context.on("weberror", lambda error: errors.append(str(error.error)))
-        context.on(
-            "console", lambda it: it.type == "error" and errors.append(f"{it.text} {it.location['url']}")
-        )
-        context.on("request", lambda request: asked.append(request.url))
+        context.on("console", note_error)
+        context.on("request", lambda request: requested.append(request.url))
         yield context
+    if any("jobs=" in tab.url for tab in tabs):
+        shared_server.discard()  # a job outlives its tab, and would be saved among the next test's work
     local = ("http://127.0.0.1:", "blob:", "data:", "file:")
-    assert [url for url in asked if not url.startswith(local) or url.endswith("/nothing.png")] == []
-    assert [it for it in errors if not re.search(EXPECTED_ERRORS, it)] == []
+    assert [url for url in requested if not url.startswith(local) or url.endswith("/nothing.png")] == []
+    assert [error for error in errors if not re.search(EXPECTED_ERRORS, error)] == []
 
 
 @pytest.fixture
-def server(tmp_path):
-    with serving(tmp_path / "home") as running:
-        yield running
-        assert "Traceback" not in running.log.read_text()
-        assert "Warning" not in running.log.read_text()
+def server(shared_server, private_home, monkeypatch, request):
+    """A lab with no saved work, whose folder `lr.Store()` opens too. A test may restart it or close it."""
+    running = shared_server.emptied()
+    monkeypatch.setenv("LOGREG_LAB_HOME", str(running.home))
+    failures_before = request.session.testsfailed
+    yield running
+    if request.session.testsfailed > failures_before:
+        shared_server.discard()
+    logged = running.log.read_text()
+    running.log.write_text("")
+    assert "Traceback" not in logged
+    assert "Warning" not in logged
 
 
 @pytest.fixture
