@@ -3,6 +3,7 @@
 import errno
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,7 +21,7 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         """Nothing is opened before it is needed. Without a path, the contents live in memory."""
         self.path = path
-        self._memory = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
+        self._memory: sqlite3.Connection | None = None
         self._memory_lock = threading.Lock()
         self._inspected = False
 
@@ -28,6 +29,9 @@ class Database:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         if self.path is None:
             with self._memory_lock:
+                if self._memory is None:
+                    self._memory = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
+                    weakref.finalize(self, self._memory.close)  # closing it sooner would lose the contents
                 yield self._memory
             return
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
