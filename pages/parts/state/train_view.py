@@ -19,6 +19,8 @@ THIRD_CHARTS = {
     "update": "One update",
 }
 PANELS = {"rule": "Edit this rule", "check": "Check my numbers"}
+# These belong to what was on Train before, so they go when another run or lesson is opened there.
+CLEARED_ON_OPENING = {"panel": None, "tool": "", "draft": None, "draft_over": None, "hint": "", "control": ""}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,10 @@ class TrainView(Look):
     update: int = option(1, int, "Update", "Which one to work out.", at_least=1, at_most=MOST_UPDATES)
     panel: str | None = option(None, str, "Panel", "", choices=PANELS)
     draft: str | None = option(None, str, "Draft", "A rule with a mistake, which the settings cannot hold.")
+    draft_over: str | None = option(None, str, "Draft of", "The rule or optimiser that it was typed over.")
     pasted: str = option("", str, "Your numbers", "")
+    hint: str = option("", str, "Try it", "What a lesson suggests doing here.")
+    control: str = option("", str, "Control", "The setting that the hint is about. Its group is unfolded.")
 
     def pair_for(self, data: Dataset) -> tuple[int, int]:
         if len(set(self.pair)) == len(self.pair) == 2 and max(self.pair) < _size(data):
