@@ -1,10 +1,10 @@
-import os
 import re
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browsing import Server, launch, new_window, settle
+from tests.pages.missing import cannot_run
 
 # Streamlit probes for its own base path on a cold link, and keeps knocking while a server restarts.
 EXPECTED_ERRORS = (
@@ -17,9 +17,7 @@ def browser():
     with sync_playwright() as playwright:
         found = launch(playwright)
         if found is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                "no Chromium on PATH or in LOGREG_LAB_BROWSER"
-            )
+            cannot_run("no Chromium on PATH or in LOGREG_LAB_BROWSER")
         expect.set_options(timeout=30_000)
         yield found
         found.close()
