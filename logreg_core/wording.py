@@ -1,4 +1,4 @@
-"""Lists in sentences."""
+"""Lists and numbers in sentences."""
 
 from collections.abc import Sequence
 
@@ -7,3 +7,9 @@ def abridged(items: Sequence[str], most: int, separator: str = ", ") -> str:
     """The first few items, and how many more there are: "a, b and 3 more"."""
     shown = separator.join(items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def distinguishable(first: float, second: float) -> tuple[str, str]:
+    """Both numbers, with enough digits to differ."""
+    digits = next((digits for digits in range(4, 12) if f"{first:.{digits}g}" != f"{second:.{digits}g}"), 12)
+    return f"{first:.{digits}g}", f"{second:.{digits}g}"

@@ -3,6 +3,16 @@
 from logreg_core.cancelling import Cancel, Cancelled
 from logreg_core.optimum.paths import optima_along
 from logreg_core.optimum.result import Optimum, is_solved, optimum, optimum_of
-from logreg_core.optimum.strays import Stray
+from logreg_core.optimum.strays import Stray, Suspect
 
-__all__ = ["Cancel", "Cancelled", "Optimum", "Stray", "is_solved", "optima_along", "optimum", "optimum_of"]
+__all__ = [
+    "Cancel",
+    "Cancelled",
+    "Optimum",
+    "Stray",
+    "Suspect",
+    "is_solved",
+    "optima_along",
+    "optimum",
+    "optimum_of",
+]

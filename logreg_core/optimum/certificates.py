@@ -12,7 +12,7 @@ from logreg_core.arrays import Floats
 from logreg_core.objective.objective import Objective
 from logreg_core.objective.parameters import probabilities_of, scores_of
 
-CERTIFIED_GAP = 1e-8  # a hundredth of what counts as converged
+CERTIFIED_GAP = 1e-8  # a hundredth of what counts as converged on a small table
 SAFE_MOVE = 0.5  # probabilities extrapolated over a change of score below 1 stay between 0 and 1
 
 

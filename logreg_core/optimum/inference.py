@@ -9,8 +9,8 @@ from logreg_core.arrays import Floats
 from logreg_core.cancelling import Cancel, check
 from logreg_core.data.dataset import Dataset
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import in_file_units
-from logreg_core.optimum.algebra import inverse_root
+from logreg_core.objective.parameters import in_file_units, probabilities_of, scores_of
+from logreg_core.optimum.algebra import inverse_root, pieces
 from logreg_core.optimum.solution import Solution, as_trained
 from logreg_core.optimum.steps import MOST_MEASURED, Curvature
 
@@ -30,11 +30,39 @@ def shape_at(data: Dataset, objective: Objective, solution: Solution, cancel: Ca
             roots = in_file_units(data, trained)
         else:
             roots, trained = solution.root.T, as_trained(data, solution.root.T)
-        errors = np.hypot.reduce(roots, axis=0) / math.sqrt(objective.total_weight)
+        if data.weight_kind == "survey":
+            errors = _sandwich_errors(objective, solution.theta, roots, trained, cancel)
+        else:
+            errors = np.hypot.reduce(roots, axis=0) / math.sqrt(objective.total_weight)
         ridge = np.diag(objective.penalty.l2 / objective.total_weight * objective.penalised)
         # Each end as a largest eigenvalue, which stays accurate when the columns' sizes differ enormously.
         ends = [_largest_eigenvalue(it, cancel) for it in (curvature.matrix + ridge, trained @ trained.T)]
     return Shape(errors, ends[0] * ends[1])
+
+
+def _sandwich_errors(
+    objective: Objective, theta: Floats, roots: Floats, trained: Floats, cancel: Cancel | None
+) -> Floats:
+    """The roots of the diagonal of H⁻¹ M H⁻¹, where M sums the outer product of each row's own gradient.
+
+    roots' roots is H⁻¹ in the file's units, and `trained` holds the same directions on the columns as trained.
+    """
+    blocks = trained.reshape(len(trained), objective.outputs, -1)
+    shares = np.ones(objective.n) if objective.weights is None else objective.weights
+    shares = shares / objective.total_weight
+    middle = np.zeros((len(trained), len(trained)))
+    for rows in pieces(objective.n, objective.size, cancel):
+        X, y = objective.X[rows], objective.y[rows]
+        probabilities = probabilities_of(scores_of(X, theta)).reshape(len(X), -1)
+        truth = y[:, None] == np.arange(objective.classes)[-objective.outputs :]
+        errors = (probabilities - truth) * shares[rows, None]
+        slopes = np.zeros((len(X), len(trained)))  # of each row's loss, along each direction
+        for error, block in zip(errors.T, blocks.swapaxes(0, 1), strict=True):
+            slopes += error[:, None] * (X @ block[:, 1:].T + block[:, 0])
+        middle += slopes.T @ slopes
+    sizes = np.hypot.reduce(roots, axis=0)  # taken out first, as their squares could overflow
+    unit_roots = roots / sizes
+    return np.asarray(sizes * np.sqrt((middle @ unit_roots * unit_roots).sum(axis=0)))
 
 
 def _directions(objective: Objective, theta: Floats, hessian: Floats) -> Floats:

@@ -43,26 +43,34 @@ class Minimum(NamedTuple):
 
 
 def minimise(
-    objective: Objective, cancel: Cancel | None, near: Minimum | None = None, tolerance: float = TOLERANCE
+    objective: Objective,
+    cancel: Cancel | None,
+    near: Minimum | None = None,
+    tolerance: float = TOLERANCE,
+    wanted_gap: float = CERTIFIED_GAP,
 ) -> Minimum:
     """Try ever costlier measurements of the curvature, until one leads to a certificate.
 
-    `near` is the fit of the same rows under a similar penalty.
+    `near` is the fit of the same rows under a similar penalty. The search goes on until it has proved
+    `wanted_gap`, or can prove no more.
     """
     n, size = objective.n, objective.size
-    search = _Search(objective, cancel, tolerance, near if near and near.gap <= CERTIFIED_GAP else None)
+    search = _Search(
+        objective, cancel, tolerance, wanted_gap, near if near and near.gap <= CERTIFIED_GAP else None
+    )
     if near is None and n >= WIDEST_STRIDE * max(300, 30 * size):
         sample = minimise(objective.subset(slice(None, None, WIDEST_STRIDE)), cancel, tolerance=ROUGH)
         search.begin(sample.theta)
     stride = min(WIDEST_STRIDE, max(1, n // max(1000, 100 * size)) | 1)
+    fit = Minimum(search.theta, search.cost)
     if objective.outputs > 1 and size >= BY_CLASS_FROM and not objective.penalty.l1:
         fit = search.class_by_class(stride, 300 if size <= MOST_MEASURED else 3000)
-        if fit.certified or tolerance == ROUGH:
+        if search.is_done(fit):
             return fit
-    fit = Minimum(search.theta, search.cost)
     for every in dict.fromkeys((stride, 1) if size <= MOST_MEASURED else ()):
-        fit = search.with_hessian(every)
-        if fit.certified or tolerance == ROUGH:
+        later = search.with_hessian(every)
+        fit = fit if fit.certified and fit.gap < later.gap else later
+        if search.is_done(fit):
             break
     return fit
 
@@ -71,20 +79,28 @@ class _Search:
     """A point that only ever moves downhill."""
 
     def __init__(
-        self, objective: Objective, cancel: Cancel | None, tolerance: float, near: Minimum | None
+        self,
+        objective: Objective,
+        cancel: Cancel | None,
+        tolerance: float,
+        wanted_gap: float,
+        near: Minimum | None,
     ) -> None:
         self.objective, self.cancel, self.tolerance = objective, cancel, tolerance
+        self.wanted_gap = wanted_gap
         self.curvature: Curvature | None = None
         self.penalised = any(objective.penalty)
-        self._spared: Floats | float = (
-            0.0  # a last step: too short to change the cost, yet good for digits of theta
-        )
+        # A last step: too short to change the cost, yet good for digits of theta.
+        self._spared: Floats | float = 0.0
         self.theta = near.theta if near else _base_rates(objective)
         self.cost, self.gradient = objective.evaluate(self.theta)
         if near and not self.cost < math.log(objective.classes):
             self.begin(_base_rates(objective))
         elif near and (known := near.curvature) and largest_move(known.X, self.theta - known.theta) < 1:
             self.curvature = known
+
+    def is_done(self, fit: Minimum) -> bool:
+        return fit.separable or fit.gap <= self.wanted_gap or self.tolerance == ROUGH
 
     def begin(self, theta: Floats) -> None:
         """A start from elsewhere is taken only if it is better on all rows."""
@@ -95,6 +111,7 @@ class _Search:
     def with_hessian(self, stride: int) -> Minimum:
         objective, tolerance, refusals = self.objective, self.tolerance, 0
         patience = _steps_for_one_hessian(objective, stride)
+        proven: Minimum | None = None
         if not (self.curvature or self.theta[objective.penalised].any()):
             self._set_out(stride, patience)
         for _ in range(200):
@@ -119,12 +136,14 @@ class _Search:
             if tolerance == ROUGH:
                 break
             if (gap := self._gap(curvature, steps)) <= CERTIFIED_GAP:
-                return Minimum(self.theta + self._spared, self.cost, gap, curvature=curvature)
+                proven = Minimum(self.theta + self._spared, self.cost, gap, curvature=curvature)
+                if self.is_done(proven):
+                    break
             refusals += fresh and (not far or self.theta is before)
             tolerance = max(tolerance * 1e-4, 1e-30) if not far else tolerance
             if refusals == 4:
                 break
-        return Minimum(self.theta, self.cost)
+        return proven or Minimum(self.theta, self.cost)
 
     def _set_out(self, stride: int, count: int) -> None:
         """Far from the optimum, the curvature of a few rows is as good a guide as that of all."""
@@ -146,9 +165,9 @@ class _Search:
                 return Minimum(self.theta, self.cost, separable=True)
             if arrived:
                 gap = duality_gap(self.objective, self.theta, self.cost) if self.penalised else gap
-                if gap <= CERTIFIED_GAP or not self.penalised or not 1e-18 < tolerance < ROUGH:
+                if gap <= self.wanted_gap or not self.penalised or not 1e-18 < tolerance < ROUGH:
                     break
-                tolerance *= min(CERTIFIED_GAP / gap / 10, 0.1) or 1e-3
+                tolerance *= min(self.wanted_gap / gap / 10, 0.1) or 1e-3
             taken += count
         return Minimum(self.theta, self.cost, gap)
 
@@ -202,8 +221,8 @@ class _Search:
             root = inverse_root(curvature.of_cost(objective), MOST_INFLATION_IN_PROOF)
         if root is not None:
             gap = newton_gap(curvature.X, root, self._smallest_slope(), self.theta - curvature.theta)
-        if not gap <= CERTIFIED_GAP and self.penalised:
-            gap = duality_gap(objective, self.theta, self.cost)
+        if not gap <= self.wanted_gap and self.penalised:
+            gap = float(np.fmin(gap, duality_gap(objective, self.theta, self.cost)))
         return gap
 
     def _smallest_slope(self) -> Floats:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,19 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.data.messages import listing
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import Settings
+from logreg_core.descent.running.tolerance import converged_gap
 from logreg_core.errors import expect
 from logreg_core.memo import per_object
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.parameters import by_term, in_file_units, intercepts
 from logreg_core.objective.penalties import Penalty
+from logreg_core.optimum.certificates import CERTIFIED_GAP
 from logreg_core.optimum.inference import Shape, shape_at
 from logreg_core.optimum.remembering import Once
 from logreg_core.optimum.solution import Solution, solve
-from logreg_core.optimum.strays import Stray, find_stray
+from logreg_core.optimum.strays import Stray, Suspect, suspects, without
+
+CLEAR_WIDENING = 10  # the factor by which removing a cell must lower the condition number for it to be blamed
 
 
 @dataclass
@@ -136,8 +139,11 @@ class Optimum:
 
     @property
     def aic(self) -> float:
-        """Twice the number of free parameters, less twice the log likelihood. NaN where it is not valid."""
-        if self.why_no_errors or not self.attained:
+        """Twice the number of free parameters, less twice the log likelihood. NaN where it is not valid.
+
+        With survey weights the cost is no likelihood.
+        """
+        if self.why_no_errors or not self.attained or self.data.weight_kind == "survey":
             return math.nan
         idle = 0 if self._solution.idle is None else len(self._solution.idle)
         free = (len(self.data.classes) - 1) * (len(self.data.terms) + 1) - idle
@@ -154,9 +160,25 @@ class Optimum:
             return math.inf if self.certified else math.nan
         return self._measured(cancel).condition_number
 
-    @cached_property
+    @property
+    def suspects(self) -> list[Suspect]:
+        """The columns whose far values are large enough to explain the condition number."""
+        return suspects(self.data, self.condition_number)
+
+    def culprit(self, cancel: Cancel | None = None) -> Suspect | None:
+        """The first suspect without whose far rows the valley is much wider, or the optimum can be certified."""
+        condition_number = self.condition(cancel)
+        for suspect in self.suspects:
+            widened = _condition_without(self.data, self.penalty, suspect.farthest, cancel=cancel)
+            if widened < condition_number / CLEAR_WIDENING or not (self.certified or math.isnan(widened)):
+                return suspect
+        return None
+
+    @property
     def stray(self) -> Stray | None:
-        return find_stray(self.data, self.condition_number)
+        """The cell that makes the cost a narrow valley, if one does."""
+        culprit = self.culprit()
+        return culprit.farthest if culprit else None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -229,8 +251,13 @@ def is_solved(run: Run) -> bool:
     return _known(run.data, run.settings.penalty).solution.value is not None
 
 
+@per_object
+def _condition_without(data: Dataset, penalty: Penalty, stray: Stray, *, cancel: Cancel | None) -> float:
+    rest = without(data, next(suspect for suspect in suspects(data) if suspect.farthest == stray))
+    return math.nan if rest is None else _optimum(rest, penalty, cancel).condition(cancel)
+
+
 def _optimum(data: Dataset, penalty: Penalty, cancel: Cancel | None) -> Optimum:
-    known = _known(data, penalty)
-    return Optimum(
-        data, penalty, known.solution.get(lambda: solve(data, penalty, cancel)[0], cancel), known.shape
-    )
+    known, wanted_gap = _known(data, penalty), min(CERTIFIED_GAP, converged_gap(data) / 10)
+    solution = known.solution.get(lambda: solve(data, penalty, cancel, wanted_gap=wanted_gap)[0], cancel)
+    return Optimum(data, penalty, solution, known.shape)

@@ -8,17 +8,18 @@ import numpy as np
 from logreg_core.arrays import Floats, Mask
 from logreg_core.cancelling import Cancel, check
 from logreg_core.data.dataset import Dataset
+from logreg_core.descent.running.tolerance import LARGEST_GAP
 from logreg_core.objective.objective import Objective, objective_of
 from logreg_core.objective.parameters import scores_of
 from logreg_core.objective.penalties import Penalty
 from logreg_core.optimum import separation
 from logreg_core.optimum.algebra import typical_sizes
+from logreg_core.optimum.certificates import CERTIFIED_GAP
 from logreg_core.optimum.newton import TOLERANCE, Minimum, minimise
 from logreg_core.optimum.separation import Lines
 
 MOST_MARGIN_VALUES = 100_000_000  # softmax's margins are many times the size of its table
 WIDEST_CAREFUL = 1200  # parameters
-LARGEST_SLACK = 1e-6  # a cost that rounding blurs by more cannot tell whether a run converged
 
 
 @dataclass(eq=False)
@@ -45,21 +46,21 @@ def solve(
     cancel: Cancel | None,
     near: Minimum | None = None,
     tolerance: float = TOLERANCE,
+    wanted_gap: float = CERTIFIED_GAP,
 ) -> tuple[Solution, Minimum]:
     """The fit is a good `near` for a similar penalty."""
     objective = objective_of(data, penalty)
     with np.errstate(all="ignore"):  # whatever overflows fails its certificate
-        fit = minimise(objective, cancel, near, tolerance)
+        fit = minimise(objective, cancel, near, tolerance, wanted_gap)
         if not fit.certified and penalty.l1:
-            fit = _centred(objective, cancel)
+            fit = _centred(objective, cancel, wanted_gap)
         elif not fit.certified and _fits_memory(objective):
-            careful = _careful(data, objective, cancel)
+            careful = _careful(data, objective, cancel, wanted_gap)
             if careful.certified:
                 return careful, Minimum(careful.theta, careful.cost)
-    cost = 0.0 if fit.separable else fit.cost
-    return Solution(
-        fit.theta, cost, 0.0 if fit.separable else fit.gap + 1e-12, fit.certified, fit.separable
-    ), fit
+    if fit.separable:
+        return Solution(fit.theta, 0.0, 0.0, certified=True, separable=True), fit
+    return Solution(fit.theta, fit.cost, fit.gap + min(1e-12, wanted_gap), fit.certified), fit
 
 
 def as_trained(data: Dataset, parameters: Floats) -> Floats:
@@ -69,13 +70,13 @@ def as_trained(data: Dataset, parameters: Floats) -> Floats:
     return np.column_stack([intercepts, blocks[:, 1:] * data.encoder.spread]).reshape(parameters.shape)
 
 
-def _centred(objective: Objective, cancel: Cancel | None) -> Minimum:
+def _centred(objective: Objective, cancel: Cancel | None, wanted_gap: float) -> Minimum:
     """L1 is tied to the columns themselves, so only their origin can be chosen to save digits."""
     centre = np.median(objective.X[:: max(1, objective.n // 1000)], axis=0)
     moved = Objective(
         objective.X - centre, objective.y, objective.weights, objective.classes, objective.penalty
     )
-    fit = minimise(moved, cancel)
+    fit = minimise(moved, cancel, wanted_gap=wanted_gap)
     blocks = fit.theta.reshape(objective.outputs, -1).copy()
     shifts = blocks[:, 1:] @ centre
     blocks[:, 0] -= shifts - shifts.mean() * (objective.outputs > 1)
@@ -137,7 +138,7 @@ class _Coordinates:
         return np.where(np.abs(exact) > 1e-9 * sizes, exact, 0.0)
 
 
-def _careful(data: Dataset, objective: Objective, cancel: Cancel | None) -> Solution:
+def _careful(data: Dataset, objective: Objective, cancel: Cancel | None, wanted_gap: float) -> Solution:
     place = _Coordinates(data)
     lines, total = place.margins(data.y, cancel), objective.total_weight
     ridge = lines.matrix[:0]
@@ -161,8 +162,10 @@ def _careful(data: Dataset, objective: Objective, cancel: Cancel | None) -> Solu
         shifts = (amounts / sizes).T @ idle
         parameters, roots = parameters - shifts[0], roots - shifts[1:]
     theta = as_trained(data, parameters)
-    certified = solved.gap <= LARGEST_SLACK and bool(np.isfinite(theta).all())
-    solution = Solution(theta, solved.cost, solved.gap + 1e-10, certified, bool(solved.apart.all()))
+    certified = solved.gap <= LARGEST_GAP and bool(np.isfinite(theta).all())
+    solution = Solution(
+        theta, solved.cost, solved.gap + min(1e-10, wanted_gap), certified, bool(solved.apart.all())
+    )
     solution.parameters, solution.root, solution.idle = parameters, roots.T, idle
     if certified and solved.apart.any() and not solution.separable:
         unbounded = place.changed_by(solved.free).any(axis=0)

@@ -178,7 +178,9 @@ def test_a_run_that_beats_the_optimum_proves_it_wrong(exams):
 
 
 def test_without_a_certificate_there_is_no_gap_and_no_convergence(exams, monkeypatch):
-    monkeypatch.setattr(judging, "optimum_of", lambda *_: SimpleNamespace(certified=False, stray=None))
+    monkeypatch.setattr(
+        judging, "optimum_of", lambda *_: SimpleNamespace(certified=False, culprit=lambda _: None)
+    )
     judged = [
         lr.verdict(lr.train(exams, lr.Settings(learning_rate=rate, stop="iterations"))) for rate in (3, 300)
     ]

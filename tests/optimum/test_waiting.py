@@ -37,10 +37,10 @@ def test_threads_share_one_solve_and_a_waiting_one_can_leave(monkeypatch):
     run = lr.train(reference.problem(100, 2), lr.Settings(stop="iterations", threshold=1))
     solve, calls, begun, go = result.solve, [], threading.Event(), threading.Event()
 
-    def slow(*arguments):
+    def slow(*arguments, **named):
         calls.append(begun.set())
         go.wait(30)
-        return solve(*arguments)
+        return solve(*arguments, **named)
 
     monkeypatch.setattr(result, "solve", slow)
     with ThreadPoolExecutor(3) as pool:

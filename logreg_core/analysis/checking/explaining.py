@@ -13,14 +13,14 @@ from logreg_core.analysis.checking.result import Check, Outcome
 from logreg_core.analysis.checking.search import Match, Report, fewest_slips
 from logreg_core.analysis.checking.shuffles import SEEDS, Shuffles
 from logreg_core.analysis.checking.slips import BY_CODE, Program, is_shuffled
-from logreg_core.analysis.verdict.trend import CONVERGED_GAP, apart
 from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.arrays import Floats, Indices
 from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.tolerance import converged_gap
 from logreg_core.descent.running.trainer import train
 from logreg_core.objective.parameters import in_file_units, parameter_names
 from logreg_core.optimum import Cancel, optimum_of
-from logreg_core.wording import abridged
+from logreg_core.wording import abridged, distinguishable
 
 FEWEST_DIGITS = 5  # in all; with fewer, one of the many replays would fit by chance
 MEANT = Program()
@@ -129,7 +129,7 @@ class Explainer:
         ends = [run.cost for run in shuffles.runs]
         why = (
             "A shuffled run cannot be matched digit for digit, because your code draws other rows than the lab's. "
-            f"Over {SEEDS} seeds the lab's cost ends between {' and '.join(apart(min(ends), max(ends)))}. "
+            f"Over {SEEDS} seeds the lab's cost ends between {' and '.join(distinguishable(min(ends), max(ends)))}. "
         )
         if covered := shuffles.cover(evidence):
             why += "Your numbers lie within the spread over those seeds, as right code's would."
@@ -156,7 +156,7 @@ class Explainer:
         worked = min(departure.agreed + 1 if departure else 1, run.iterations) or None
         why = f"{where} No known slip, alone or with another, gives your numbers."
         found = self._result(Outcome.UNEXPLAINED, why, reading, departs_at=departs_at, worked_update=worked)
-        if evidence.theta and found.gap < CONVERGED_GAP < (run.cost - self._best_cost) / 100:
+        if evidence.theta and found.gap < converged_gap(run.data) < (run.cost - self._best_cost) / 100:
             advice = "That suggests a solver, whose last digits depend on its tolerance, and not this run of descent."
         else:
             listed = (

@@ -59,6 +59,11 @@ def how_to_read(run: Run) -> str:
         sentences.append("Only their ratios between two classes have a meaning.")
     if why := best.why_no_errors:
         sentences.append(f"Intervals, p-values and AIC would not be valid, because {why}.")
+    elif data.weight_kind == "survey":
+        sentences.append(
+            "The 95% intervals and the p-values are Wald's, from sandwich standard errors that take each row "
+            "for one independent case. Survey weights give no AIC."
+        )
     else:
         sentences.append("The 95% intervals and the p-values are Wald's.")
     if data.options.degree > 1:

@@ -9,7 +9,7 @@ import numpy as np
 from logreg_core.analysis.quality.metrics import evaluate_at
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.dataset import Dataset
-from logreg_core.data.design import Split, cases_in
+from logreg_core.data.design import Split
 from logreg_core.data.options import DataOptions
 from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import InputError, expect
@@ -144,7 +144,7 @@ def _held_out(fold: Dataset, theta: Floats) -> tuple[float, float]:
 
 def _stratified(data: Dataset, plan: FoldPlan) -> Floats:
     """For each fold, the share of each row that it holds out. Each class is shuffled, and dealt out in turn."""
-    labels, cases = data.y.astype(np.intp), cases_in(data.counts)
+    labels, cases = data.y.astype(np.intp), data.divisible_cases
     sizes = np.bincount(labels, cases).astype(np.int64)
     if sizes.min() < 2:
         rarest = data.classes[int(sizes.argmin())]

@@ -9,12 +9,11 @@ from logreg_core.analysis.theory.bounds import Bound, NoBound, bound_for
 from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.arrays import Floats
 from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.tolerance import SMALLEST_GAP
 from logreg_core.memo import per_object
 from logreg_core.optimum import Cancel, optimum_of
 
 __all__ = ["Bound", "Theory", "theory"]
-
-SMALLEST_GAP = 1e-14  # below this, a gap is mostly rounding
 
 
 @dataclass(frozen=True)

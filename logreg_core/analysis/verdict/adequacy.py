@@ -9,6 +9,7 @@ from logreg_core.analysis.verdict import remedies
 from logreg_core.analysis.verdict.causes import about_stray
 from logreg_core.analysis.verdict.remedies import Remedy
 from logreg_core.arrays import Floats
+from logreg_core.cancelling import check
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.design import Split
 from logreg_core.data.options import DataOptions
@@ -18,17 +19,30 @@ from logreg_core.memo import per_object
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.parameters import accuracy_of, scores_of
 from logreg_core.objective.penalties import NO_PENALTY, Penalty
-from logreg_core.optimum import Cancel, optimum, optimum_of
+from logreg_core.optimum import Cancel, Cancelled, Suspect, optimum
+from logreg_core.optimum.strays import suspects, without
 
 SAMPLE_ROWS = 2000
 STRONG_EVIDENCE = 6  # in Schwarz's criterion: odds of 20 to 1
 MOST_PARAMETERS = 100  # with the rows above, a trial fit takes milliseconds
+MOST_TRIAL_STEPS = 600  # pieces of the solver's work; a usual trial fit takes under 100
 CLEAR_GAIN = 0.2  # the share of the mistakes that must go for a model to count as better
 
 
 class TrialFit(NamedTuple):
     accuracy: float
     information: float  # Schwarz's criterion: the loss, and a price for each parameter
+
+
+class StepLimit:
+    """Cancels a fit that has asked too often. It counts work, so a busy machine gives the same verdict."""
+
+    def __init__(self, steps: int, cancel: Cancel | None) -> None:
+        self._left, self._cancel = steps, cancel
+
+    def is_set(self) -> bool:
+        self._left -= 1
+        return self._left < 0 or (self._cancel is not None and self._cancel.is_set())
 
 
 def shortfall(run: Run, cancel: Cancel | None) -> tuple[str, Remedy | None]:
@@ -41,16 +55,14 @@ def shortfall(run: Run, cancel: Cancel | None) -> tuple[str, Remedy | None]:
     figures = f"its {kind}accuracy is {accuracy:.0%}, and always guessing one class gives {guessing:.0%}"
     sample = "" if len(data.y) < 2 * SAMPLE_ROWS else " on a sample of the rows"
     if found := _better_degree(data, penalty, cancel):
-        if stray := about_stray(
-            optimum_of(run, cancel)
-        ):  # a curve would help only by bending round that cell
-            return f"But {figures}. {stray}. Check that value.", None
+        if suspect := _spoiler(data, penalty, cancel):  # a curve would help only by bending round that cell
+            return f"But {figures}. {about_stray(suspect)}. Check that value.", None
         gain = f"Polynomial terms of degree {found[0]} reach {found[1]:.0%}{sample}."
         return f"But the model itself is too simple: {figures}. {gain}", remedies.add_terms(run, found[0])
     if _is_better(accuracy, guessing):
         return "", None
-    if any(penalty) and (free := _fit(data, data.options.degree, NO_PENALTY, cancel)):
-        held = _fit(data, data.options.degree, penalty, cancel)
+    if any(penalty) and (free := _fit(data, data.options.degree, NO_PENALTY, cancel=cancel)):
+        held = _fit(data, data.options.degree, penalty, cancel=cancel)
         if held and _is_better(free.accuracy, held.accuracy):
             gain = f"Without the penalty it reaches {free.accuracy:.0%}{sample}."
             return f"But the penalty makes the model too simple: {figures}. {gain}", None
@@ -77,8 +89,8 @@ def _better_degree(data: Dataset, penalty: Penalty, cancel: Cancel | None) -> tu
     """The next degree or the one after, with its accuracy, if it gains more than its terms would by chance."""
     degree, most = data.options.degree, int(DataOptions.options()["degree"].at_most or 0)
     for higher in range(degree + 1, min(degree + 2, most) + 1):
-        richer = _fit(data, higher, penalty, cancel)
-        now = richer and _fit(data, degree, penalty, cancel)
+        richer = _fit(data, higher, penalty, cancel=cancel)
+        now = richer and _fit(data, degree, penalty, cancel=cancel)
         if (
             richer
             and now
@@ -89,17 +101,37 @@ def _better_degree(data: Dataset, penalty: Penalty, cancel: Cancel | None) -> tu
     return None
 
 
-def _fit(data: Dataset, degree: int, penalty: Penalty, cancel: Cancel | None) -> TrialFit | None:
+def _spoiler(data: Dataset, penalty: Penalty, cancel: Cancel | None) -> Suspect | None:
+    """The far values without which the model predicts clearly better, if there are any."""
+    degree = data.options.degree
+    for suspect in suspects(data):
+        rest = without(data, suspect)
+        cleaned = rest and _fit(rest, degree, penalty, cancel=cancel)
+        now = cleaned and _fit(data, degree, penalty, cancel=cancel)
+        if cleaned and now and _is_better(cleaned.accuracy, now.accuracy):
+            return suspect
+    return None
+
+
+@per_object
+def _fit(data: Dataset, degree: int, penalty: Penalty, *, cancel: Cancel | None) -> TrialFit | None:
+    """None where the fit would be slow, or has no certificate."""
     sample = _sample(data, degree)
     if sample is None:
         return None
     objective = objective_of(sample)
     share = objective.total_weight / objective_of(data).total_weight
-    best = optimum(sample, penalty.l2 * share, penalty.l1 * share, cancel=cancel)
+    try:
+        best = optimum(
+            sample, penalty.l2 * share, penalty.l1 * share, cancel=StepLimit(MOST_TRIAL_STEPS, cancel)
+        )
+    except Cancelled:
+        check(cancel)
+        return None
     if not best.certified:
         return None
-    total = objective.total_weight
-    information = 2 * total * objective.cost(best.theta) + objective.size * math.log(max(total, objective.n))
+    cases = sample.cases
+    information = 2 * cases * objective.cost(best.theta) + objective.size * math.log(max(cases, objective.n))
     return TrialFit(_accuracy(sample, best.theta), information)
 
 

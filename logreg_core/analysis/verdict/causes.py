@@ -6,10 +6,12 @@ from logreg_core.analysis.theory.replay import work_out
 from logreg_core.analysis.verdict import obstacles, remedies
 from logreg_core.analysis.verdict.remedies import Remedy
 from logreg_core.data.dataset import Dataset
+from logreg_core.data.messages import count
+from logreg_core.descent.running.auto import usual_rate
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.trainer import rate_at
 from logreg_core.objective.smoothness import smoothness
-from logreg_core.optimum import Optimum
+from logreg_core.optimum import Cancel, Optimum, Suspect
 from logreg_core.wording import abridged
 
 NARROW_VALLEY = 2000  # the condition number from which the shape of the cost is what holds descent up
@@ -44,7 +46,7 @@ def steadier(run: Run) -> Remedy | None:
         return None
     typed = remedies.has_typed_rate(run)
     # Where even a modest rate is thrown about, a lower one would only crawl.
-    if typed and run.rate >= 1.5 * remedies.usual_rate(run):
+    if typed and run.rate >= 1.5 * usual_rate(run.data, run.settings):
         return remedies.lower_rate(run)
     if remedies.can_standardise(run):
         return remedies.standardise(run)
@@ -61,7 +63,7 @@ def quieter(run: Run) -> Remedy | None:
     return remedies.add_decay(run) if steady and not remedies.is_last_try(run) else None
 
 
-def slowness(run: Run, best: Optimum) -> tuple[str, Remedy]:
+def slowness(run: Run, best: Optimum, cancel: Cancel | None) -> tuple[str, Remedy]:
     """Why a run that was heading the right way did not arrive, most telling cause first."""
     if run.stop_reason == "cancelled":
         return "It had further to go when you stopped it.", remedies.again(run)
@@ -72,8 +74,9 @@ def slowness(run: Run, best: Optimum) -> tuple[str, Remedy]:
         return crawl if best.condition_number > NARROW_VALLEY else mild, remedies.standardise(run)
     last_try = remedies.is_last_try(run)
     narrow = NARROW_VALLEY if last_try else HOPELESS_VALLEY
-    if best.condition_number > narrow or (best.condition_number > 100 and best.stray):
-        return _shape(run, best), remedies.finish(run, best)
+    culprit = best.culprit(cancel) if best.condition_number > 100 else None
+    if best.condition_number > narrow or culprit:
+        return _shape(run, best, culprit), remedies.finish(run, best)
     cause, remedy = _setting_at_fault(run) or (_unfinished(run), None)
     return cause, remedies.finish(run, best) if last_try else remedy or remedies.carry_on(run, best)
 
@@ -84,7 +87,11 @@ def _setting_at_fault(run: Run) -> tuple[str, Remedy] | None:
         return "The rule fired by chance, on a single update.", remedies.judge_epochs(run)
     if settings.schedule not in (None, "constant") and rate_at(run.resolved, run.iterations) < rate / 50:
         return "The schedule lowered the rate before the run had arrived.", remedies.automatic_rate(run)
-    if remedies.has_typed_rate(run) and not settings.rule and rate < (usual := remedies.usual_rate(run)) / 5:
+    if (
+        remedies.has_typed_rate(run)
+        and not settings.rule
+        and rate < (usual := usual_rate(run.data, run.settings)) / 5
+    ):
         return (
             f"The rate {rate:.3g} is small for this data, where auto is {usual:.3g}.",
             remedies.automatic_rate(run),
@@ -104,14 +111,13 @@ def _valley(best: Optimum) -> str:
     return "a narrow valley" + (f" (condition number {shown})" if number < 1e300 else "")
 
 
-def _shape(run: Run, best: Optimum) -> str:
+def _shape(run: Run, best: Optimum, culprit: Suspect | None) -> str:
     """What makes the valley. Each cause is checked on the table itself."""
     data = run.data
-    fooled = " Its floor is so flat that the stop rule fired there." * (
-        run.stop_reason in ("gradient", "cost")
-    )
-    if best.stray:
-        return f"{about_stray(best)}, which makes the cost {_valley(best)}. Check that value.{fooled}"
+    rule_fired = run.stop_reason in ("gradient", "cost")
+    fooled = " Its floor is so flat that the stop rule fired there." if rule_fired else ""
+    if culprit:
+        return f"{about_stray(culprit)}, which makes the cost {_valley(best)}. Check that value.{fooled}"
     if best.unbounded:
         return "Part of the data separates, so descent only creeps towards it."
     if obstacles.nearly_collinear(data):
@@ -120,16 +126,17 @@ def _shape(run: Run, best: Optimum) -> str:
     return f"{raw} cost is {_valley(best)}, along which descent crawls.{fooled}"
 
 
-def numerical_trouble(run: Run, best: Optimum) -> str:
+def numerical_trouble(run: Run, best: Optimum, cancel: Cancel | None) -> str:
     """What may have stood in the way of a certificate, as a sentence to append; else no text."""
-    found = about_stray(best) or _twins(run.data)
+    culprit = best.culprit(cancel)
+    found = about_stray(culprit) if culprit else _twins(run.data)
     return found and f" {found}."
 
 
-def about_stray(best: Optimum) -> str:
-    if not (stray := best.stray):
-        return ""
-    return f'The column "{stray.column}" holds {stray.value:.10g}, far from its other values'
+def about_stray(suspect: Suspect) -> str:
+    stray, others = suspect.farthest, int(suspect.far.sum()) - 1
+    also = f" (as {'is' if others == 1 else 'are'} {count(others, 'more cell')})" if others else ""
+    return f'The column "{stray.column}" holds {stray.value:.10g}, far from its other values{also}'
 
 
 def _twins(data: Dataset) -> str:

@@ -14,11 +14,12 @@ import numpy as np
 from logreg_core.analysis.verdict import obstacles
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.options import DataOptions
-from logreg_core.descent.rule import Needs
 from logreg_core.descent.running.auto import resolve
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import MOST_ROWS, MOST_UPDATES, Settings
 from logreg_core.descent.running.stages import last_update
+from logreg_core.descent.running.tolerance import converged_gap
+from logreg_core.descent.running.trend import is_noisy
 from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Optimum, optimum_of
 
@@ -64,15 +65,6 @@ def is_last_try(run: Run) -> bool:
     return not (has_typed_rate(run) or has_typed_stop(run) or settings.schedule)
 
 
-def usual_rate(run: Run) -> float:
-    return resolve(run.data, run.settings.but(**_AUTOMATIC_RATE | {"schedule": "constant"})).first_rate
-
-
-def is_noisy(run: Run) -> bool:
-    """Whether its gradients stay noisy even at the optimum, as SAGA's and SVRG's do not."""
-    return run.stochastic and run.settings.method.needs is Needs.ANY_BATCH
-
-
 def can_standardise(run: Run) -> bool:
     """Whether that would cure the crawl. Under a penalty it would also be another problem, so it does not."""
     data = run.data
@@ -80,7 +72,7 @@ def can_standardise(run: Run) -> bool:
         not any(run.settings.penalty)
         and run.settings.optimizer != "newton"  # whose steps do not depend on the columns' units
         and obstacles.badly_scaled(data)
-        and not (optimum_of(run).stray or obstacles.nearly_collinear(data))
+        and not (optimum_of(run).suspects or obstacles.nearly_collinear(data))
     )
 
 
@@ -107,6 +99,10 @@ def add_decay(run: Run, label: str = "Add a decay", times: int = 4) -> Remedy:
     return _remedy(run, label, stop="iterations", threshold=count, schedule="cosine", half_life=None)
 
 
+def replace_rule(run: Run, label: str, rule: str) -> Remedy:
+    return _remedy(run, label, rule=rule)
+
+
 def again(run: Run) -> Remedy:
     return _remedy(run, "Continue")
 
@@ -114,11 +110,12 @@ def again(run: Run) -> Remedy:
 def carry_on(run: Run, best: Optimum) -> Remedy:
     """The same run, taken further. It starts again from the beginning, so that its curve stays whole."""
     longer = _remedy(run, "Continue", **_AUTOMATIC_STOP)
-    if not has_typed_stop(run) or run.gradient_norm < 10 * longer.settings.limit:
+    resolved = resolve(run.data, longer.settings)
+    if not has_typed_stop(run) or run.gradient_norm < 10 * resolved.limit:
         return finish(run, best)
     if is_noisy(run) and has_typed_rate(run):
         return add_decay(run, "Continue, with a decay", 10)
-    room = last_update(resolve(run.data, longer.settings), len(run.data.y))
+    room = last_update(resolved, len(run.data.y))
     return longer if room >= 4 * run.iterations else finish(run, best)
 
 
@@ -126,9 +123,9 @@ def finish(run: Run, best: Optimum) -> Remedy:
     """A method that a narrow valley does not slow, on the same cost."""
     penalty, options = run.settings.penalty, run.data.options
     label, settings = _fista(run, best) if penalty.l1 else _second_order(run, penalty.l2)
-    if settings.optimizer == "newton" and best.stray:
+    if settings.optimizer == "newton" and best.suspects:
         # Each step sheds one factor of e from that row's curvature, and the cost shows no gain meanwhile.
-        steps = 30 + 2 * options.degree * math.log(1 + abs(best.stray.value))
+        steps = 30 + 2 * options.degree * math.log(1 + abs(best.suspects[0].farthest.value))
         settings = settings.but(stop="iterations", threshold=10 * math.ceil(steps / 10))
         if best.condition_number > LOST_DIGITS and not penalty.l2 and options.scale != "none":
             label, options = f"{label} on raw columns", options.but(scale="none")
@@ -150,10 +147,11 @@ def _second_order(run: Run, l2: float) -> tuple[str, Settings]:
 def _fista(run: Run, best: Optimum) -> tuple[str, Settings]:
     """Its stop and its budget both follow from bounds on the gap. No label if that would take too long."""
     objective, distance = run.objective, float(np.linalg.norm(best.theta)) + 1
-    updates = distance * math.sqrt(2 * smoothness(run.data, objective.penalty.l2) / 1e-7)
+    gap = converged_gap(run.data) / 10
+    updates = distance * math.sqrt(2 * smoothness(run.data, objective.penalty.l2) / gap)
     if updates * objective.n * objective.size > FISTA_WORK:
         return "", run.settings
-    threshold, budget = float(f"{1e-7 / distance:.0e}"), min(math.ceil(updates) * objective.n, MOST_ROWS)
+    threshold, budget = float(f"{gap / distance:.0e}"), min(math.ceil(updates) * objective.n, MOST_ROWS)
     return "Use FISTA", Settings(
         **objective.penalty._asdict(), optimizer="fista", threshold=threshold, budget=budget
     )

@@ -10,8 +10,11 @@ import numpy as np
 from logreg_core.analysis.verdict import causes, remedies
 from logreg_core.analysis.verdict.adequacy import shortfall
 from logreg_core.analysis.verdict.remedies import Remedy
-from logreg_core.analysis.verdict.trend import CONVERGED_GAP, Course, trend
+from logreg_core.analysis.verdict.undefined import find_undefined
+from logreg_core.data.messages import count
 from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.tolerance import LARGEST_GAP, converged_gap
+from logreg_core.descent.running.trend import Course, Trend, trend
 from logreg_core.errors import expect
 from logreg_core.memo import per_object
 from logreg_core.optimum import Cancel, Optimum, optimum_of
@@ -58,35 +61,55 @@ def verdict(run: Run, cancel: Cancel | None = None) -> Verdict:
 def _judge(run: Run, *, cancel: Cancel | None) -> Verdict:
     best = optimum_of(run, cancel)
     if doubt := _doubt(run, best):
-        return _without_optimum(run, best, doubt)
+        return _without_optimum(run, best, doubt, cancel)
     gap = run.cost - best.cost
-    if gap <= CONVERGED_GAP and run.stop_reason != "overflow" and not best.separable:
+    if gap + best.slack <= converged_gap(run.data) and run.stop_reason != "overflow" and not best.separable:
         return _converged(run, best, gap, cancel)
 
     best.condition(cancel)  # the causes below read it, and on a wide table it takes a while
     late = trend(run, best.cost)
     if late.course is Course.UNSTABLE:
-        why = f"{late.symptom} {causes.too_large(run)}"
+        why, remedy = _instability(run, late, cancel)
         if best.separable:
             why += " The classes also separate, so no finite optimum exists."
-        return Verdict("unstable", gap, why, causes.steadier(run) or _last_remedy(run, best))
+        return Verdict("unstable", gap, why, remedy or _last_remedy(run, best))
     if best.separable:
         why = (
             "The classes can be split perfectly, so no finite optimum exists. "
             f"The cost (now {run.cost:.3g}) can always be lowered by larger coefficients."
         )
         return Verdict("separable", gap, why, remedies.add_penalty(run))
-    # With fewer decimals than the gap has, the optimum could round to more than the cost.
-    decimals = 4 if gap >= 1e-3 else 7
-    distance = f"The cost is {gap:.3g} above the optimum, {best.cost:.{decimals}f}"
+    distance = (
+        f"The cost is {gap:.3g} above the optimum, {best.cost:.{4 if gap >= 1e-3 else _decimals(run)}f}"
+    )
     if late.course is Course.JITTERING:
         why = (
             f"{distance}, and only jitters between {late.range}. At a rate of "
-            f"{run.rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain."
+            f"{run.rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain.{_needed(run, gap)}"
         )
         return Verdict("noise_floor", gap, why, causes.quieter(run) or _last_remedy(run, best))
-    cause, remedy = causes.slowness(run, best)
-    return Verdict("stopped_early", gap, f"{distance}. {cause}", remedy)
+    cause, remedy = causes.slowness(run, best, cancel)
+    return Verdict("stopped_early", gap, f"{distance}.{_needed(run, gap)} {cause}", remedy)
+
+
+def _decimals(run: Run) -> int:
+    """With fewer decimals than a gap has, the optimum could round to more than the cost."""
+    return 1 - math.floor(math.log10(converged_gap(run.data)))
+
+
+def _needed(run: Run, gap: float) -> str:
+    """For a gap that looks small enough, a sentence on why it is not."""
+    needed = converged_gap(run.data)
+    if not needed < gap <= LARGEST_GAP:
+        return ""
+    return f" With {run.data.cases:,.0f} cases, the coefficients are settled only at a gap of {needed:.2g}."
+
+
+def _instability(run: Run, late: Trend, cancel: Cancel | None) -> tuple[str, Remedy | None]:
+    if undefined := find_undefined(run, cancel=cancel):
+        why = f"The run ended after {count(run.iterations, 'update')}. {undefined.explanation}"
+        return why, remedies.replace_rule(run, undefined.label, undefined.guarded_rule)
+    return f"{late.symptom} {causes.too_large(run)}", causes.steadier(run)
 
 
 def _last_remedy(run: Run, best: Optimum) -> Remedy:
@@ -100,6 +123,9 @@ def _doubt(run: Run, best: Optimum) -> str | None:
     beaten_by = best.cost - best.slack - float(run.history.costs[run.history.exact].min())
     if beaten_by > 1e-10 and beaten_by > _rounding_of_scores(run):
         return f"This run went {beaten_by:.2g} below the optimum that the lab found, which proves that wrong"
+    needed = converged_gap(run.data)
+    if best.slack > needed / 2 and run.cost - best.cost <= needed < run.cost - best.cost + best.slack:
+        return f"The optimum is known only to within {best.slack:.2g}, and converging needs {needed:.2g}"
     return None
 
 
@@ -110,20 +136,20 @@ def _rounding_of_scores(run: Run) -> float:
         return 4e-16 * float((np.abs(run.theta).reshape(-1, len(sizes)) @ sizes).max())
 
 
-def _without_optimum(run: Run, best: Optimum, doubt: str) -> Verdict:
+def _without_optimum(run: Run, best: Optimum, doubt: str, cancel: Cancel | None) -> Verdict:
     late = trend(run, float(run.history.costs[run.history.exact].min()))
     if late.course is Course.UNSTABLE:
-        return Verdict("unstable", math.nan, f"{late.symptom} {causes.too_large(run)}", causes.steadier(run))
+        return Verdict("unstable", math.nan, *_instability(run, late, cancel))
     why = (
         f"{doubt}. So there is no gap, and it is not known whether the cost of {run.cost:.7g} is the lowest."
     )
-    return Verdict("uncertified", math.nan, why + causes.numerical_trouble(run, best))
+    return Verdict("uncertified", math.nan, why + causes.numerical_trouble(run, best, cancel))
 
 
 def _converged(run: Run, best: Optimum, gap: float, cancel: Cancel | None) -> Verdict:
     rounded_up = float(Context(prec=1, rounding=ROUND_CEILING).create_decimal(gap))
     within = f"within {rounded_up:.1g} of" if gap > 1e-15 else "within rounding of"
-    why = f"The cost is {within} the exact optimum, {best.cost:.7f}."
+    why = f"The cost is {within} the exact optimum, {best.cost:.{_decimals(run)}f}."
     if best.unbounded:
         why += " Part of the data separates, so some coefficients could grow for ever."
     weakness, offer = shortfall(run, cancel)
@@ -132,7 +158,7 @@ def _converged(run: Run, best: Optimum, gap: float, cancel: Cancel | None) -> Ve
 
 def stop_sentence(run: Run) -> str:
     """Why the run ended, in plain words."""
-    settings, after = run.resolved, f"after {run.iterations:,} update{'s' * (run.iterations != 1)}"
+    settings, after = run.resolved, f"after {count(run.iterations, 'update')}"
     held = ""
     if run.stochastic:
         held = " on one update" if settings.check == "update" else f" for {settings.patience} epochs in a row"

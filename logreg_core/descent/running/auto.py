@@ -7,6 +7,7 @@ from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.rule import Needs
 from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.stages import assemble, last_update
+from logreg_core.descent.running.tolerance import automatic_threshold, has_many_cases
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 from logreg_core.objective.objective import objective_of
@@ -27,10 +28,13 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
         )
     terrain = Smoothness(data, settings.l2, settings.batch_rows(n))
     usual = method.automatic_settings(terrain.noisy)
+    budget = settings.budget or _budget(data, settings)
     chosen = settings.but(
         learning_rate=settings.learning_rate or method.automatic_rate(terrain, settings),
-        budget=settings.budget or _budget(settings, n),
-        threshold=settings.limit,
+        budget=budget,
+        threshold=automatic_threshold(data, settings, budget)
+        if settings.threshold is None
+        else settings.threshold,
         **{name: value for name, value in usual.items() if getattr(settings, name) is None},
     )
     if settings.schedule is None:
@@ -43,20 +47,29 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
     return chosen
 
 
-def _budget(settings: Settings, n: int) -> int:
+def usual_rate(data: Dataset, settings: Settings) -> float:
+    """The constant rate that auto would give this method."""
+    return resolve(data, settings.but(learning_rate=None, schedule="constant", half_life=None)).first_rate
+
+
+def _budget(data: Dataset, settings: Settings) -> int:
     """Patient where the user has said what to reach, or how fast to go."""
+    n = len(data.y)
     noisy = settings.batch_rows(n) < n
     if settings.threshold is None and (noisy or settings.learning_rate is None):
-        return _quick_budget(settings, n)
+        return _quick_budget(data, settings)
     return USUAL_BUDGET if noisy else _batch_budget(settings, n, USUAL_BUDGET)
 
 
-def _quick_budget(settings: Settings, n: int) -> int:
+def _quick_budget(data: Dataset, settings: Settings) -> int:
     """Rows enough for most runs to settle, which a small table gets through in a blink."""
+    n = len(data.y)
     batch = settings.batch_rows(n)
     if batch < n:
         return min(max(50_000 * batch, 500 * n), USUAL_BUDGET)
-    return _batch_budget(settings, n, min(100_000 * n, USUAL_BUDGET))
+    # A few rows can count millions of cases, with a class so rare that the cost is very flat.
+    updates = 3_000_000 if has_many_cases(data) else 100_000
+    return _batch_budget(settings, n, min(updates * n, USUAL_BUDGET))
 
 
 def _batch_budget(settings: Settings, n: int, rows: int) -> int:

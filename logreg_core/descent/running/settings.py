@@ -67,15 +67,16 @@ class Settings(Declared):
     stop: str = option("gradient", str, "Stop policy", "The rule that ends the run.", choices=STOPS)
     threshold: float | None = option(
         None, float, "Threshold",
-        "The number of updates (auto: 5000), or the cost change or gradient norm to get below (auto: 1e-6).",
+        "The number of updates (auto: 5000), or the cost change or gradient norm to get below "
+        "(auto: 1e-6, or less with many cases).",
         above=0, none_word="auto", counts=True,
     )  # fmt: skip
     l2: float = option(
-        0.0, float, "L2 penalty", "Pulls the coefficients towards zero: Ng's lambda, scikit-learn's 1/C.",
+        0.0, float, "L2 penalty", "Pulls the coefficients towards zero: Ng's lambda, scikit-learn's alpha, or 1/C.",
         at_least=0, at_most=1e15,
     )  # fmt: skip
     l1: float = option(
-        0.0, float, "L1 penalty", "Sets the weakest coefficients to exactly zero: scikit-learn's 1/C.",
+        0.0, float, "L1 penalty", "Sets the weakest coefficients to exactly zero: scikit-learn's alpha, or 1/C.",
         at_least=0, at_most=1e15, applies=lambda it: it.method.takes_l1 and not it.rule,
     )  # fmt: skip
     schedule: str | None = option(
@@ -220,7 +221,7 @@ class Settings(Declared):
 
     @property
     def limit(self) -> float:
-        """The threshold in force."""
+        """The threshold in force. On auto it is the usual one, which `resolve` lowers where there are many cases."""
         return DEFAULT_THRESHOLDS[self.stop] if self.threshold is None else self.threshold
 
     @property

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.analysis.verdict.remedies import is_noisy, usual_rate
 from logreg_core.arrays import Floats, Indices
+from logreg_core.descent.rule import Needs
+from logreg_core.descent.running.auto import usual_rate
 from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.tolerance import converged_gap
 from logreg_core.objective.smoothness import smoothness
-
-CONVERGED_GAP = 1e-6
+from logreg_core.wording import distinguishable
 
 
 class Course(Enum):
@@ -31,20 +32,24 @@ def trend(run: Run, best_cost: float) -> Trend:
         return Trend(Course.UNSTABLE, symptom=f"The cost overflowed after {run.iterations:,} updates.")
     start = float(run.history.costs[0])
     if run.cost > _ceiling(run) * (1 + 1e-9):
-        shown = " above its start of ".join(apart(run.cost, start, ","))
-        return Trend(Course.UNSTABLE, symptom=f"The cost has reached {shown}.")
-    if run.cost - best_cost <= CONVERGED_GAP or _is_safe(run):
+        last, first = distinguishable(run.cost, start)
+        return Trend(Course.UNSTABLE, symptom=f"The cost has reached {last}, above its start of {first}.")
+    if run.cost - best_cost <= converged_gap(run.data) or _is_safe(run):
         return Trend(Course.DESCENDING)
     with np.errstate(over="ignore", invalid="ignore"):  # a diverged run has huge costs
         course, costs = _stochastic(run, best_cost) if run.stochastic else _batch(run, best_cost)
-    between = " and ".join(apart(costs.min(), costs.max()))
+    between = " and ".join(distinguishable(costs.min(), costs.max()))
     return Trend(course, between, f"The cost keeps rising and falling, between {between}.")
 
 
-def apart(first: float, second: float, after_first: str = "") -> tuple[str, str]:
-    """Both numbers, with enough digits to differ."""
-    digits = next((it for it in range(4, 12) if f"{first:.{it}g}" != f"{second:.{it}g}"), 12)
-    return f"{first:.{digits}g}{after_first}", f"{second:.{digits}g}"
+def is_noisy(run: Run) -> bool:
+    """Whether its gradients stay noisy even at the optimum, as SAGA's and SVRG's do not."""
+    return run.stochastic and run.settings.method.needs is Needs.ANY_BATCH
+
+
+def only_fell(run: Run) -> bool:
+    """Whether the cost is known never to have risen. Such a run is stable, wherever the optimum is."""
+    return not (run.stochastic or run.stop_reason == "overflow" or (np.diff(run.history.costs) > 1e-12).any())
 
 
 def _ceiling(run: Run) -> float:
@@ -92,13 +97,16 @@ def _stochastic(run: Run, best_cost: float) -> tuple[Course, Floats]:
     steady = len(marks) >= 12 and _can_level(run)
     if not is_noisy(run):
         # The noise of SAGA and SVRG dies with the gap, so there is no floor: jitter that lasts comes from the rate.
-        stuck = steady and run.rate > 2 * usual_rate(run) and _levelled(run, marks, costs, best_cost, 1.5)
+        stuck = (
+            steady
+            and run.rate > 2 * usual_rate(run.data, run.settings)
+            and _levelled(run, marks, costs, best_cost, 1.5)
+        )
         return Course.UNSTABLE if stuck else Course.DESCENDING, seen
     if run.cost > history.costs[0]:  # noise has lifted it off a good start
         return Course.JITTERING, np.r_[seen, history.costs[0]]
-    return Course.JITTERING if steady and _levelled(
-        run, marks, costs, best_cost, 5
-    ) else Course.DESCENDING, seen
+    levelled = steady and _levelled(run, marks, costs, best_cost, 5)
+    return Course.JITTERING if levelled else Course.DESCENDING, seen
 
 
 def _can_level(run: Run) -> bool:
