@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import logreg_core as lr
+from tests.peers import logistic_regression, strength
 
 X, y = load_iris(return_X_y=True)
 
@@ -29,7 +29,7 @@ def test_scikit_learns_own_checks(estimator, check):
 def test_it_finds_scikit_learns_model(labels, class_weight):
     weights = np.random.default_rng(0).integers(0, 4, len(y))
     ours = lr.Classifier(optimizer="newton", threshold=1e-10, l2=2, scale="none", class_weight=class_weight)
-    peer = LogisticRegression(C=0.5, solver="newton-cholesky", tol=1e-12, class_weight=class_weight)
+    peer = logistic_regression(2, solver="newton-cholesky", tol=1e-12, class_weight=class_weight)
     for model in (ours, peer):
         model.fit(X, labels, sample_weight=weights)
     np.testing.assert_allclose(ours.predict_proba(X), peer.predict_proba(X), atol=1e-6)
@@ -49,7 +49,15 @@ def test_a_grid_search_over_a_pipeline_scores_as_with_scikit_learns_own():
 
     ours = search(lr.Classifier(optimizer="lbfgs"), {"classifier__l2": [0.1, 10]})
     np.testing.assert_allclose(
-        ours, search(LogisticRegression(tol=1e-9), {"logisticregression__C": [10, 0.1]}), atol=1e-3
+        ours,
+        search(
+            logistic_regression(1, tol=1e-9),
+            [
+                {f"logisticregression__{name}": [value] for name, value in strength(l2).items()}
+                for l2 in (0.1, 10)
+            ],
+        ),
+        atol=1e-3,
     )
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
@@ -14,12 +13,13 @@ import logreg_core as lr
 from logreg_core.optimum import Cancelled
 from tests import reference
 from tests.optimum.exact import classes_frame
+from tests.peers import logistic_regression
 
 
 def fold_loss(table, held, degree=1, l2=0.0, l1=0.0, balanced=False):
     """Everything is learnt inside the fold."""
-    model = LogisticRegression(
-        C=1 / (l1 + l2), l1_ratio=l1 / (l1 + l2), solver="saga" if l1 else "newton-cholesky", tol=1e-10,
+    model = logistic_regression(
+        l1 + l2, l1_ratio=l1 / (l1 + l2), solver="saga" if l1 else "newton-cholesky", tol=1e-10,
         max_iter=50_000, class_weight="balanced" if balanced else None,
     )  # fmt: skip
     steps = SimpleImputer(strategy="median"), PolynomialFeatures(degree, include_bias=False), StandardScaler()

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
+from tests.peers import logistic_regression
 
 EXACT = lr.Settings(optimizer="newton", threshold=1e-11)
 
@@ -38,7 +38,7 @@ def test_a_model_from_its_file_scores_as_scikit_learn_does(classes, tmp_path):
     lr.Model.of(run).save(tmp_path / "model.json")
     new = frame[:20] + 0.5
     scored = lr.Model.load(tmp_path / "model.json").predict(new[["c", "a", "b"]])
-    peer = LogisticRegression(C=0.5, solver="newton-cholesky", tol=1e-12).fit(frame, labels)
+    peer = logistic_regression(2, solver="newton-cholesky", tol=1e-12).fit(frame, labels)
     expected = peer.predict_proba(new)
     np.testing.assert_allclose(scored.probabilities, expected[:, 1] if classes == 2 else expected, atol=1e-7)
     assert scored.predicted.tolist() == peer.predict(new).tolist()
@@ -54,7 +54,7 @@ def test_only_rows_without_a_sound_score_are_refused(rare):
     assert list(scored.reasons) == [1, 2]
     assert "no finite value" in scored.reasons[1] and "Atlantis" in scored.reasons[2]
     rest = frame[2:]
-    peer = LogisticRegression(C=np.inf, tol=1e-12).fit(np.c_[rest.age, rest.port == "South"], rest.survived)
+    peer = logistic_regression(0, tol=1e-12).fit(np.c_[rest.age, rest.port == "South"], rest.survived)
     north, south = peer.predict_proba([[30, 0], [30, 1]])[:, 1]
     np.testing.assert_allclose(scored.probabilities, [north, np.nan, np.nan, south], atol=1e-5)
     assert scored.to_frame()[["predicted", "reason"]].isna().to_numpy().tolist() == [

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
 from tests import reference
 from tests.optimum import exact
+from tests.peers import logistic_regression
 
 
 def logit(y, X):
@@ -31,9 +31,7 @@ def test_optimum_and_errors_agree_with_statsmodels(seed, scale):
 )
 def test_penalised_optimum_agrees_with_scikit_learn(rows, width, l2):
     data = reference.problem(rows, width, strength=20, scale="none")
-    model = LogisticRegression(C=1 / l2, solver="newton-cholesky", tol=1e-13, max_iter=500).fit(
-        data.X, data.y
-    )
+    model = logistic_regression(l2, solver="newton-cholesky", tol=1e-13, max_iter=500).fit(data.X, data.y)
     best = lr.optimum(data, l2)
     np.testing.assert_allclose(best.theta, np.r_[model.intercept_, model.coef_[0]], rtol=1e-5, atol=1e-7)
     assert best.standard_errors == {}

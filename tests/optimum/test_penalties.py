@@ -8,7 +8,6 @@ import pytest
 import statsmodels.api as sm
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
 from logreg_core.objective.curvature import hessian
@@ -18,6 +17,7 @@ from logreg_core.optimum import newton
 from logreg_core.optimum.certificates import duality_gap
 from tests import reference
 from tests.optimum import exact
+from tests.peers import logistic_regression
 
 
 def naive(data, theta, l2=0.0, l1=0.0):
@@ -76,9 +76,7 @@ def test_every_penalised_optimum_is_certified_and_optimal(seed):
 @pytest.mark.parametrize(("classes", "l2", "l1"), [(2, 0, 8), (2, 3, 6), (3, 0, 5), (4, 2, 4), (5, 1, 0)])
 def test_coefficients_and_exact_zeros_agree_with_scikit_learn(classes, l2, l1):
     data = lr.load(exact.classes_frame(200, 8, classes, 1))
-    model = LogisticRegression(
-        C=1 / (l1 + l2), l1_ratio=l1 / (l1 + l2), solver="saga", tol=1e-11, max_iter=50_000
-    )
+    model = logistic_regression(l1 + l2, l1_ratio=l1 / (l1 + l2), solver="saga", tol=1e-11, max_iter=50_000)
     model.fit(data.X, data.y)
     blocks = lr.optimum(data, l2, l1).theta.reshape(data.outputs, -1)
     np.testing.assert_allclose(blocks, np.column_stack([model.intercept_, model.coef_]), atol=1e-6)
@@ -124,7 +122,7 @@ def test_a_weight_counts_rows(classes):
 
 def test_balanced_classes_agree_with_scikit_learn_and_have_no_errors():
     data = reference.problem(300, 3, 2, class_weight="balanced")
-    model = LogisticRegression(C=np.inf, class_weight="balanced", solver="newton-cholesky", tol=1e-12)
+    model = logistic_regression(0, class_weight="balanced", solver="newton-cholesky", tol=1e-12)
     best = lr.optimum(data)
     np.testing.assert_allclose(best.theta[1:], model.fit(data.X, data.y).coef_[0], rtol=1e-7)
     assert best.standard_errors == {}
