@@ -14,10 +14,10 @@ from logreg_core.figures.panels import common_features, panels_chart, shared_vie
 from logreg_core.figures.style import Shown
 from logreg_core.store.listing import Entry
 from pages.parts.compare import saved_list
-from pages.parts.compare.saved_list import Compared
 from pages.parts.server import downloads
 from pages.parts.state import datasets, runs, session
 from pages.parts.state.saved import store
+from pages.parts.state.ticks import Compared
 from pages.parts.widgets import charts, frame, tables, text
 
 

@@ -10,10 +10,9 @@ from logreg_core.errors import InputError
 from logreg_core.figures.style import Shown, colour_of
 from logreg_core.lessons import LESSONS, Lesson, LessonResult
 from logreg_core.options import option
-from pages.parts.compare import saved_list
 from pages.parts.learn import primer, teaching
 from pages.parts.source import loading
-from pages.parts.state import datasets, session
+from pages.parts.state import datasets, session, ticks
 from pages.parts.state.saved import store
 from pages.parts.widgets import charts, frame, tables, text
 from pages.parts.work import jobs
@@ -104,7 +103,7 @@ def show(key: str, taught: LessonResult) -> None:
             if st.button("Open in Train", type="primary"):
                 open_in_train(lesson, taught, shown[lesson.opens])
             if st.button("Save and compare"):
-                saved_list.tick([store().save_once(it.run, it.name) for it in shown.values()])
+                ticks.tick([store().save_once(it.run, it.name) for it in shown.values()])
                 session.go_to("compare")
     if opened := tables.comparison("lesson", list(shown.values()), 1e-3):
         open_in_train(lesson, taught, opened)

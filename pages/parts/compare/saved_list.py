@@ -12,23 +12,15 @@ from logreg_core.figures.style import colour_of
 from logreg_core.options import option
 from logreg_core.store.listing import Entry
 from pages.parts.source import reading
-from pages.parts.state import datasets, runs, session
+from pages.parts.state import datasets, runs, session, ticks
 from pages.parts.state.saved import store
+from pages.parts.state.ticks import MOST_RUNS
 from pages.parts.sweep import sweep_plan
 from pages.parts.widgets import grid, text
 from pages.parts.widgets.grid import Cell, Column
 
-MOST_RUNS, LISTED, LONGEST_NAME = 20, 30, 80
+LISTED, LONGEST_NAME = 30, 80
 COLUMNS = [Column("tick"), Column("name", align="fill"), Column("star")]
-
-
-@dataclass(frozen=True)
-class Compared(session.View):
-    runs: tuple[str, ...] | None = option(None, str, "Runs", "The ticked runs.", many=True)
-    within: float = option(1e-3, float, "Gap", "The gap that work is counted to.", above=0)
-    newest: int | None = option(
-        None, int, "Newest run", "The last one saved when they were ticked.", at_least=0
-    )
 
 
 @dataclass(frozen=True)
@@ -40,31 +32,9 @@ class Listing(session.View):
     most: int = option(LISTED, int, "Listed", "How many entries are listed.", at_least=1, at_most=10**6)
 
 
-def tick(ids: list[str]) -> None:
-    newest = max((it.number for it in store().entries(1, kind="run")), default=0)
-    session.change_view(Compared, runs=ids, newest=newest)
-
-
-def _ticked_ids() -> list[str]:
-    """They stay as they are, whatever other tabs do; the runs that this tab trains join them."""
-    view, trained = session.view(Compared), runs.entry(session.tab().run_id)
-    if view.runs is None:
-        # Kept out of the address until the user chooses, or Back would have one more step to undo.
-        key = f"newest runs.{session.tab().run_id}"
-        if key not in st.session_state:
-            st.session_state[key] = [it.id for it in runs.latest_together()]
-        return list(filter(runs.entry, st.session_state[key]))
-    if trained is None or view.newest is None or trained.number <= view.newest:
-        return list(dict.fromkeys(view.runs))
-    kept = [it.id for it in map(runs.entry, view.runs) if it and it.data_id == trained.data_id]
-    recent = store().entries(MOST_RUNS, kind="run", data_id=trained.data_id)[::-1]
-    new = [it.id for it in recent if view.newest < it.number <= trained.number]
-    return list(dict.fromkeys(kept + new))[-MOST_RUNS:]
-
-
 def ticked() -> list[Entry]:
     """The ticked runs, with a note on any that cannot be shown."""
-    ids = _ticked_ids()
+    ids = ticks.ids()
     found = list(filter(None, map(runs.entry, ids[:MOST_RUNS])))
     if len(ids) > MOST_RUNS:
         text.note(
@@ -73,7 +43,7 @@ def ticked() -> list[Entry]:
     if unknown := len(ids[:MOST_RUNS]) - len(found):
         text.note(
             f"{unknown} of the {len(ids)} chosen runs {'is' if unknown == 1 else 'are'} not saved on this computer. "
-            "Runs travel between computers in an experiment file.",
+            "A run may have been deleted, or be on another computer, from which an experiment file can bring it.",
             "caution",
         )
     return found
@@ -85,10 +55,10 @@ def _edit(entry_id: str, field: str, value: Any) -> None:
     elif field == "star":
         store().label(entry_id, starred=bool(value))
     else:
-        others = [it for it in _ticked_ids() if it != entry_id and runs.entry(it)]
+        others = [it for it in ticks.ids() if it != entry_id and runs.entry(it)]
         if value and len(others) >= MOST_RUNS:
             raise InputError(f"At most {MOST_RUNS} runs can be compared. Untick one first.")
-        tick(others + [entry_id] * bool(value))
+        ticks.tick([*others, entry_id] if value else others)
 
 
 def _facts(it: Entry, tables: dict[str, str]) -> str:
@@ -108,9 +78,10 @@ def _facts(it: Entry, tables: dict[str, str]) -> str:
     return " · ".join(filter(None, facts))
 
 
-def _row(it: Entry, facts: str, is_ticked: bool) -> grid.Row:
-    number = runs.number(it)
-    first = Cell(is_ticked, "tick", label=f"Compare {number}", colour=colour_of(it.number))
+def _row(it: Entry, facts: str, colours: dict[str, str]) -> grid.Row:
+    """`colours` has those of the ticked runs."""
+    number, colour = runs.number(it), colours.get(it.id, colour_of(it.number))
+    first = Cell(it.id in colours, "tick", label=f"Compare {number}", colour=colour)
     if it.kind == "sweep":
         first = Cell("▦", "button", label=f"Open {number}", hint="Open this sweep")
     if it.id == runs.SAMPLE:
@@ -123,7 +94,7 @@ def _row(it: Entry, facts: str, is_ticked: bool) -> grid.Row:
 
 
 def _list(chosen: list[Entry]) -> None:
-    view, ids = session.view(Listing), {it.id for it in chosen}
+    view, colours = session.view(Listing), runs.colours(chosen)
     tables = {key: title.split(" · ")[0] for key, title in datasets.titles().items()}
     entries = store().entries(
         -1 if view.search else view.most + 1, **{"starred": True} if view.starred else {}
@@ -134,7 +105,7 @@ def _list(chosen: list[Entry]) -> None:
     if not (view.search or view.starred):
         listed |= {it.id: it for it in [*chosen, *filter(None, [runs.entry(runs.SAMPLE)])]}
     ordered = sorted(listed.values(), key=lambda it: -it.number)
-    rows = {it.id: _row(it, _facts(it, tables), it.id in ids) for it in ordered}
+    rows = {it.id: _row(it, _facts(it, tables), colours) for it in ordered}
     if not rows:
         text.say("Nothing that is saved matches." if view.search else "Nothing is starred yet.", quiet=True)
     elif opened := grid.draw("saved", COLUMNS, rows, _edit, "max(14rem, 100vh - 21rem)"):
@@ -147,7 +118,7 @@ def _list(chosen: list[Entry]) -> None:
 
 
 def _delete(ids: list[str]) -> None:
-    tick([it for it in _ticked_ids() if it not in ids])
+    ticks.tick([it for it in ticks.ids() if it not in ids])
     for entry_id in ids:
         store().delete(entry_id)
         session.put(session.tab().without_run(entry_id))
@@ -156,7 +127,7 @@ def _delete(ids: list[str]) -> None:
 def _importer() -> None:
     if file := reading.files("Import an experiment file", "import"):
         try:
-            tick(store().import_experiment(file[1])[-MOST_RUNS:])
+            ticks.tick(store().import_experiment(file[1])[-MOST_RUNS:])
         except InputError as problem:
             st.session_state["import.problem"] = f"{file[0]}: {problem}"
         st.rerun()
@@ -175,7 +146,7 @@ def draw(chosen: list[Entry]) -> None:
     saved = [it for it in chosen if it.id != runs.SAMPLE]
     ids = [it.id for it in saved]
     with st.container(horizontal=True):
-        st.button("Untick all", disabled=not chosen, on_click=tick, args=[[]], width="stretch")
+        st.button("Untick all", disabled=not chosen, on_click=ticks.tick, args=[[]], width="stretch")
         with st.popover("Delete", disabled=not saved, key=f"delete.{'.'.join(ids)}", width="stretch"):
             text.say(f"This erases the ticked runs: {', '.join(map(runs.number, saved))}.")
             st.button("Delete for good", type="primary", on_click=_delete, args=[ids])

@@ -8,10 +8,10 @@ from logreg_core.export.report import report_of
 from logreg_core.export.script import script, script_with_data
 from logreg_core.export.tables import history_frame, to_csv
 from logreg_core.store.experiment import export_experiment
-from pages.parts.compare.saved_list import MOST_RUNS, Compared
 from pages.parts.state import runs
 from pages.parts.state.saved import store
 from pages.parts.state.tab import Tab
+from pages.parts.state.ticks import MOST_RUNS, Compared
 from pages.parts.sweep import sweep_plan
 
 

@@ -12,7 +12,7 @@ from logreg_core.data.samples import SAMPLES
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError
-from logreg_core.figures.style import Shown, colour_of
+from logreg_core.figures.style import PALETTE, Shown, colour_of
 from logreg_core.store.identity import reading_id_of
 from logreg_core.store.listing import Entry
 from logreg_core.store.store import FIRST_UNSAVED_NUMBER
@@ -51,11 +51,22 @@ def number(it: Entry) -> str:
     return f"#{it.number}" if unsaved < 0 else f"Unsaved {unsaved + 1}"
 
 
+def colours(entries: Sequence[Entry]) -> dict[str, str]:
+    """By id. A run has the colour of its number, unless an earlier one of these has it and another is used less."""
+    owners = {colour_of(entry.number): entry.id for entry in reversed(entries)}
+    given = {run_id: colour for colour, run_id in owners.items()}
+    for entry in entries:
+        if entry.id not in given:
+            given[entry.id] = min(PALETTE, key=list(given.values()).count)
+    return given
+
+
 def shown(entries: Sequence[Entry]) -> list[Shown]:
-    runs = [sample_run() if it.id == SAMPLE else store().run(it.id) for it in entries]
+    runs = [sample_run() if entry.id == SAMPLE else store().run(entry.id) for entry in entries]
+    colour = colours(entries)
     return [
-        Shown(run, f"{number(it)}: {it.name or name}", colour_of(it.number))
-        for it, run, name in zip(entries, runs, names(runs), strict=True)
+        Shown(run, f"{number(entry)}: {entry.name or name}", colour[entry.id])
+        for entry, run, name in zip(entries, runs, names(runs), strict=True)
     ]
 
 

@@ -19,7 +19,7 @@ from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import InputError
 from logreg_core.store.store import data_id_of
 from pages.parts.server.routes import script_of
-from pages.parts.state import datasets
+from pages.parts.state import datasets, history
 from pages.parts.state.saved import store
 from pages.parts.state.tab import Kind, Tab
 from pages.parts.state.tab import View as View
@@ -33,6 +33,8 @@ class _Held:
     tab: Tab
     complaints: list[str] = field(default_factory=list)  # to be shown once
     actions: list[Callable[[], object]] = field(default_factory=list)  # to be done once
+    is_first_run: bool = True
+    pinned: bool = False  # a default has been written down in this run
 
 
 def _held() -> _Held:
@@ -76,6 +78,7 @@ def begin() -> list[str]:
         jobs = tab().jobs
         del st.session_state.tab
         put(replace(tab(), jobs=jobs))
+        _held().is_first_run = False
     if not datasets.exists(tab().data_id):
         complain("That data set is not saved here any more, so this is the sample.")
         use_data(Tab.fresh().data_id)
@@ -86,8 +89,9 @@ def begin() -> list[str]:
 
 
 def end() -> None:
-    if (wanted := tab().address()) != st.query_params.to_dict():
-        st.query_params.from_dict(wanted)
+    held = _held()
+    history.write(held.tab.address(), before_script=held.is_first_run and held.pinned)
+    held.is_first_run = held.pinned = False
 
 
 # ---- Changes
@@ -116,13 +120,40 @@ def change_view(kind: type[View], **values: Any) -> None:
     put(tab().with_view(kind, **values))
 
 
+def pin(kind: type[View], **values: Any) -> None:
+    """Write down a default that a page has worked out, so that a reload or a copied link shows the same."""
+    change_view(kind, **values)
+    _held().pinned = True
+
+
 # ---- Widgets that show a value, and do not own it
 
 
+@dataclass
+class _InBrowser:
+    """The value that the browser holds for a widget, and how often the widget has been replaced."""
+
+    value: Any
+    generation: int = 0
+
+
 def widget(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
-    """The keywords that make a widget show `value` and report a new one."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: attempt(lambda: changed(st.session_state[key]))}
+    """The keywords that make a widget show `value` and report a new one.
+
+    A widget that is out of sight, as in a closed popover, cannot be given a value: the browser would send the old
+    one back as if the user had chosen it. So a widget that must show another value is replaced, under a new key.
+    """
+    known = st.session_state.setdefault("widgets", {}).setdefault(key, _InBrowser(value))
+    if known.value != value:
+        known.value, known.generation = value, known.generation + 1
+    current = f"{key}#{known.generation}" if known.generation else key
+    st.session_state[current] = value
+
+    def report() -> None:
+        known.value = st.session_state[current]
+        attempt(lambda: changed(known.value))
+
+    return {"key": current, "on_change": report}
 
 
 def bind(kind: type[View], name: str) -> dict[str, Any]:

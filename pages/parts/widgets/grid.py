@@ -59,7 +59,10 @@ def draw(
     edited: Edited | None = None,
     height: str = "none",
 ) -> str | None:
-    """Returns the id of the row whose button has just been pressed. `height` is the most, in CSS's units."""
+    """Returns the id of the row whose button has just been pressed. `height` is the most, in CSS's units.
+
+    A row's id must name the thing, never its place: the rows may have changed since the user saw them.
+    """
     key, done = f"grid.{key}", f"grid.{key}.done"
 
     def deliver(edits: Sequence[Mapping[str, Any]]) -> bool:
@@ -75,7 +78,7 @@ def draw(
         return bool(new)
 
     def called_back() -> None:
-        deliver(st.session_state[key].get("edits") or [])
+        deliver(st.session_state.get(key, {}).get("edits") or [])  # it is gone if the page has changed
 
     data = {
         "columns": [it._asdict() for it in columns],

@@ -92,10 +92,10 @@ def figure_cells(figures: Mapping[str, Any], rows: int, automatic: bool) -> dict
 def comparison(key: str, shown: Sequence[Shown], within: float) -> Shown | None:
     """A row for each run. Returns the one that the user has just asked to open."""
     rows = {
-        str(place): {"run": Cell(it.name, colour=it.colour), "open": opener(it.name)}
+        it.run.id: {"run": Cell(it.name, colour=it.colour), "open": opener(it.name)}
         | figure_cells(outcome(it.run, within), len(it.run.data.y), it.run.settings.learning_rate is None)
-        for place, it in enumerate(shown)
+        for it in shown
     }
     holdout = any(len(it.run.data.y_holdout) for it in shown)
     pressed = grid.draw(key, [Column("run", "Run", "fill"), *figure_columns(within, holdout), OPEN], rows)
-    return shown[int(pressed)] if pressed else None
+    return next((it for it in shown if it.run.id == pressed), None)

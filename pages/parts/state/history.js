@@ -1,0 +1,64 @@
+// Keeps the browser's history in step with what the user did. See history.py.
+
+const LONGEST_WAIT = 2000; // ms; typing that changes nothing gets no answer from the server
+
+// Streamlit adds an entry for every change of address, and one action can make several changes.
+function keepOneEntryPerAction() {
+  const push = history.pushState.bind(history);
+  let acted = false;
+  for (const type of ["pointerdown", "pointerup", "click", "keydown", "input", "change", "drop"])
+    addEventListener(type, () => (acted = true), true);
+  addEventListener("popstate", () => (acted = false));
+  history.pushState = (...entry) => {
+    if (acted) push(...entry);
+    else history.replaceState(...entry);
+    acted = false;
+  };
+}
+
+// Streamlit drops the values that are on their way when the page changes, so a link waits for them.
+// Returns the function to call when the server has answered.
+function holdLinksUntilAnswered() {
+  let typing = false;
+  let unanswered = false;
+  let follow = null;
+  const answered = () => {
+    unanswered = typing;
+    follow?.();
+  };
+  const onInput = (event) => {
+    const box = event.composedPath()[0];
+    unanswered = true;
+    typing = box.matches("textarea, [contenteditable], [type=text]:not([role=combobox]), [type=number]");
+  };
+  const onClick = (event) => {
+    const link = event.target.closest?.('[data-testid="stPageLink-NavLink"]');
+    if (!link || !unanswered || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    document.activeElement?.blur();
+    const mine = (follow = () => {
+      follow = null;
+      typing = unanswered = false;
+      link.click();
+    });
+    setTimeout(() => follow === mine && mine(), LONGEST_WAIT);
+  };
+  addEventListener("input", onInput, true);
+  addEventListener("focusout", () => (typing = false), true);
+  addEventListener("keydown", (event) => event.key === "Enter" && (typing = false), true);
+  addEventListener("click", onClick, true);
+  return answered;
+}
+
+export default function ({ data }) {
+  if (!window.labHistory) {
+    keepOneEntryPerAction();
+    window.labHistory = { answered: holdLinksUntilAnswered() };
+  }
+  if (data.turn === window.labHistory.turn) return;
+  window.labHistory.turn = data.turn;
+  if (data.amended) history.replaceState({}, "", `?${data.amended}`);
+  document.body.dataset.turn = data.turn;
+  window.labHistory.answered();
+}
