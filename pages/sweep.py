@@ -1,5 +1,6 @@
 """Sweep: train a grid of runs, and see which settings work."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -39,23 +40,27 @@ def change_plan(name: str, value: Any) -> None:
 
 
 def plan_control(name: str, shown: str = "") -> None:
-    value = shown or getattr(session.view(SweepPlan), name)
-    look = {} if SweepPlan.options()[name].help else {"help": None}
-    controls.control(
-        SweepPlan.options()[name], f"sweep.{name}", value, lambda new: change_plan(name, new), **look
-    )
+    declared, value = SweepPlan.options()[name], shown or getattr(session.view(SweepPlan), name)
+    if declared.choices:
+        declared = replace(declared, choices=sweep_plan.offered(session.tab(), name))
+    controls.control(declared, f"sweep.{name}", value, lambda new: change_plan(name, new))
 
 
 def plan_controls() -> None:
-    typed = list(sweep_plan.typed_values(session.tab()).values())
+    tab = session.tab()
+    typed = sweep_plan.typed_values(tab)
+    first_values, *second_values = typed.values()
     plan_control("first")
-    plan_control("first_values", typed[0])
+    plan_control("first_values", first_values)
     plan_control("second")
-    if typed[1:]:
-        plan_control("second_values", typed[1])
-    for column, name in zip(st.columns(2), ("seeds", "epochs"), strict=True):
-        with column:
-            plan_control(name)
+    if second_values:
+        plan_control("second_values", *second_values)
+    in_use = sweep_plan.in_use(tab, typed)
+    with st.container(horizontal=True, wrap=False):
+        if "seed" in in_use or tab.view(SweepPlan).seeds > 1:
+            plan_control("seeds")
+        if "budget" in in_use and "budget" not in typed:
+            plan_control("epochs")
     tables.gap_control("sweep.within", SweepPlan)
 
 
@@ -64,9 +69,11 @@ def fixed_controls(needed: bool) -> None:
     fold = None if needed else st.expander("Held fixed", key="sweep.fixed", on_change="rerun")
     if fold is None or fold.open:
         varied = sweep_plan.typed_values(session.tab())
+        held = sweep_plan.in_use(session.tab(), varied) - varied.keys()
         with fold or st.container():
-            for name in (it for it in HELD_FIXED if it not in varied):
-                controls.setting(name)
+            for name in HELD_FIXED:
+                if name in held:
+                    controls.setting(name)
             st.caption("These and all other settings are Train's.")
 
 
@@ -149,10 +156,12 @@ def page() -> None:
     if found is None:
         return
     if not found.answers:
-        other = "the last sweep of this table" if found.entry else "a sweep of the sample"
+        if found.entry and found.entry.id != session.view(Saved).sweep:
+            session.pin(Saved, sweep=found.entry.id, stamp="other")
+        other = "an earlier sweep of this table" if found.entry else "a sweep of the sample"
         text.note(f"These runs take too long to preview: press Run the sweep. Until then, here is {other}.")
     heading(found)
-    sweep_results.draw(found.sweep)
+    sweep_results.draw(found)
 
 
 frame.run("Sweep", page)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from logreg_core.analysis.experiments.naming import describe, schedule_used
+from logreg_core.analysis.quality.coefficients import log_odds_ratios
 from logreg_core.analysis.quality.metrics import evaluate
 from logreg_core.analysis.verdict.remedies import Remedy
 from logreg_core.analysis.verdict.verdict import stop_sentence
@@ -25,7 +26,8 @@ def predicting(data: Dataset) -> str:
     if data.outputs == 1:
         return f'"{data.target}" = "{data.positive}" (the positive class) against "{data.negative}"'
     named = ", ".join(f'"{it}"' for it in data.classes[:MOST_CLASSES_NAMED])
-    return f'"{data.target}", one of {data.outputs} classes: {named}{", …" * (data.outputs > MOST_CLASSES_NAMED)}'
+    more = ", …" if data.outputs > MOST_CLASSES_NAMED else ""
+    return f'"{data.target}", one of {data.outputs} classes: {named}{more}'
 
 
 def equation(run: Run, most_terms: int = 12) -> str:
@@ -43,6 +45,33 @@ def equation(run: Run, most_terms: int = 12) -> str:
         return f"P({data.target} = {data.positive}) = sigmoid({scores[0]})"
     lines = (f"score({label}) = {it}" for label, it in zip(data.classes, scores, strict=True))
     return "\n".join([f"P({data.target}) = softmax of the scores", *lines])
+
+
+def odds_ratios(run: Run) -> dict[str, list[str]]:
+    """The columns of `log_odds_ratios` as ratios in text; blank where there is none."""
+    logs = log_odds_ratios(run)
+    rows = [ratio_texts(*row) for row in zip(*logs.values(), strict=True)]
+    return {name: [row[place] for row in rows] for place, name in enumerate(logs)}
+
+
+def ratio_texts(*logs: float) -> list[str]:
+    """e to each power, with enough digits to tell the ratios from 1 and from each other."""
+    known = [log for log in logs if math.isfinite(log)]
+    width = max(known, default=0.0) - min(known, default=0.0)
+
+    def text(log: float) -> str:
+        if math.isnan(log):
+            return ""
+        if abs(log) >= 700:  # beyond any float
+            return f"10^{log / math.log(10):.4g}"
+        if 0 < abs(log) < 1e-11:
+            return f"1 {'−' if log < 0 else '+'} {abs(log):.2g}"
+        # Near 1, a ratio is as far from 1 as its logarithm is from 0. That distance gets two digits.
+        finest = min((size for size in (abs(log), width) if size), default=1.0)
+        digits = 1 - math.floor(math.log10(finest)) + (1 if log > 0 else 0)
+        return f"{math.exp(log):.{min(max(4, digits), 15)}g}"
+
+    return list(map(text, logs))
 
 
 def remedy_flags(run: Run, remedy: Remedy) -> str:

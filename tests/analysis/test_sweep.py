@@ -170,6 +170,17 @@ def test_every_setting_has_values_to_suggest(exams, name):
         ("batch_size", "1,4,full", [1, 4, None]),
         ("degree", "1 to 3", [1, 2, 3]),
         ("threshold", "1,000, 5,000", [1000, 5000]),
+        ("learning_rate", "1,10, 100", [1, 10, 100]),
+        ("learning_rate", "100, 10,1", [100, 10, 1]),
+        ("learning_rate", "0.1,1, 10,auto", [0.1, 1, 10, None]),
+        ("learning_rate", "0,01 0,1", [0.01, 0.1]),
+        ("learning_rate", "0,5, 1,5", [0.5, 1.5]),
+        ("l2", "0,5; 1,5", [0.5, 1.5]),
+        ("l2", "0,1 ,10", [0, 1, 10]),
+        ("batch_size", "1,4, 16,full", [1, 4, 16, None]),
+        ("batch_size", "1,100, 200", [1, 100, 200]),
+        ("threshold", "10,000", [10000]),
+        ("optimizer", "gd,adam, newton", ["gd", "adam", "newton"]),
     ],
 )
 def test_values_are_read_as_people_type_them(name, typed, values):
@@ -180,6 +191,23 @@ def test_values_are_read_as_people_type_them(name, typed, values):
 def test_unreadable_values_are_refused(typed):
     with pytest.raises(lr.InputError, match="batch size"):
         values_from("batch_size", typed)
+
+
+@pytest.mark.parametrize("typed", ["0,5, 1", "1,10 100", "1,000,5,000"])
+def test_a_comma_that_can_be_read_in_two_ways_is_not_guessed(typed):
+    with pytest.raises(lr.InputError, match="two ways"):
+        values_from("l2", typed)
+
+
+def test_every_holdout_gets_the_same_epochs_and_its_cell_opens_that_run(exams):
+    swept = run_sweep(exams, {"holdout": [0, 0.2, 0.5]}, lr.Settings(learning_rate=0.01), epochs=30)
+    assert swept.frame.updates.tolist() == [30, 30, 30]
+    saved = lr.Store().sweep(lr.Store().save_sweep(swept))
+    for cell in saved.cells:
+        assert (
+            lr.train(saved.data_for(cell.choice), saved.settings_for(cell.choice)).cost
+            == cell.figures["cost"]
+        )
 
 
 def test_without_a_certified_optimum_nothing_is_measured_from_it(exams, monkeypatch):

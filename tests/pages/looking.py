@@ -1,8 +1,18 @@
 """Read what Compare, Sweep, Data and Learn have drawn, and check that it survives what users do to a tab."""
 
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
 
+import logreg_core as lr
+from pages.parts.state import address
+from pages.parts.state.tab import Tab
 from tests.browsing import settle
+
+
+def saved_runs(data, *rates):
+    short = lr.Settings(stop="iterations", threshold=300)
+    return [lr.Store().save(lr.train(data, short.but(learning_rate=rate))) for rate in rates]
 
 
 def opened(window, url, charts=0):
@@ -11,6 +21,10 @@ def opened(window, url, charts=0):
     expect(page.get_by_role("link", name="Compare", exact=True)).to_be_visible(timeout=120_000)
     settle(page, charts)
     return page
+
+
+def tab_of(page):
+    return Tab.at(address.parse(urlsplit(page.url).query))[0]
 
 
 def shows(page, text):

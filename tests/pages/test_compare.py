@@ -6,24 +6,20 @@ from playwright.sync_api import expect
 
 import logreg_core as lr
 from tests.browsing import PROJECT, choose, press, serving, settle, streamlit_run, upload
-from tests.pages.looking import download, edit, legend, opened, results, shows, survives, tick
+from tests.pages.looking import download, edit, legend, opened, results, saved_runs, shows, survives, tick
 
 SHORT = lr.Settings(stop="iterations", threshold=300)
 
 
-def saved(data, *rates):
-    return [lr.Store().save(lr.train(data, SHORT.but(learning_rate=rate))) for rate in rates]
-
-
 def test_ticks_and_the_gap_survive_other_tabs_reload_and_back(server, window, exams):
-    saved(exams, 0.1, 1, None)
+    saved_runs(exams, 0.1, 1, None)
     page = opened(window, f"{server.url}/compare", 2)
     before = lr.Store().path.read_bytes()
     expect(results(page).last).to_contain_text("auto 3.56constant")
     tick(page, "Compare #2")
     choose(page, "Work is counted to", "A gap of 0.01")
     assert lr.Store().path.read_bytes() == before
-    saved(exams, 2, 3, 4, 5)
+    saved_runs(exams, 2, 3, 4, 5)
 
     def check(page):
         expect(legend(page)).to_have_text(["#1: rate 0.1", "#3: rate auto", "optimum 0.2351"])
@@ -39,7 +35,7 @@ def test_ticks_and_the_gap_survive_other_tabs_reload_and_back(server, window, ex
 
 
 def test_quick_ticks_all_count_and_numbers_sort_as_numbers(server, window, exams):
-    ids = saved(exams, *range(1, 11))
+    ids = saved_runs(exams, *range(1, 11))
     page = opened(window, f"{server.url}/compare?runs={ids[9]},gone", 2)
     shows(page, "1 of the 2 chosen runs is not saved on this computer")
     for number in (2, 5, 1):
@@ -50,7 +46,7 @@ def test_quick_ticks_all_count_and_numbers_sort_as_numbers(server, window, exams
 
 
 def test_a_name_from_one_tab_outlives_a_star_from_another(server, window, exams):
-    saved(exams, 1, 2)
+    saved_runs(exams, 1, 2)
     first, second = (opened(window, f"{server.url}/compare", 2) for _ in range(2))
     edit(first, "Name of #1", "<b>mine</b> *r*")
     tick(second, "Star #1")
@@ -75,7 +71,7 @@ def test_unlike_runs_with_three_classes_and_no_holdout(server, window):
 
 
 def test_downloads_outlive_a_restart_and_go_into_another_lab(window, tmp_path, exams):
-    saved(exams, 0.25, 1)
+    saved_runs(exams, 0.25, 1)
     with serving(tmp_path / "home") as server:
         page = opened(window, f"{server.url}/compare", 2)
         server.restart()
@@ -112,7 +108,7 @@ def test_compare_opens_cold(window, tmp_path, exams, command):
 
 
 def test_runs_that_this_tab_trains_join_the_comparison(server, window, exams):
-    saved(exams, 0.1, 1)
+    saved_runs(exams, 0.1, 1)
     page = opened(window, f"{server.url}/compare", 2)
     tick(page, "Compare #2")
     press(page, "Train", 3, "link")

@@ -8,25 +8,14 @@ from playwright.sync_api import expect
 import logreg_core as lr
 from logreg_core.model import Model
 from tests import reference
-from tests.browsing import choose, press, serving, settle, type_in, upload, visit
+from tests.browsing import choose, press, settle, type_in, upload, visit
 from tests.optimum.exact import classes_frame
 from tests.pages.looking import opened, shows, survives
 
 
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("home")) as running:
-        yield running
-        assert "Traceback" not in running.log.read_text()
-
-
 @pytest.fixture
-def model_of(window, lab, monkeypatch):
-    def open_model(run, charts):
-        monkeypatch.setenv("LOGREG_LAB_HOME", str(lab.log.parent))
-        return opened(window, f"{lab.url}/model?run={lr.Store().save(run)}", charts)
-
-    return open_model
+def model_of(window, server):
+    return lambda run, charts: opened(window, f"{server.url}/model?run={lr.Store().save(run)}", charts)
 
 
 def row(page, term):
@@ -52,9 +41,9 @@ def saved(page, name, folder):
     return folder / started.value.suggested_filename
 
 
-def test_a_case_a_file_and_a_cross_validation_survive_and_the_choice_trains(window, lab, exams, tmp_path):
+def test_a_case_a_file_and_a_cross_validation_survive_and_the_choice_trains(window, server, exams, tmp_path):
     run, found = lr.train(exams), lr.cross_validate(exams)
-    page = opened(window, f"{lab.url}/model", 5)
+    page = opened(window, f"{server.url}/model", 5)
     expect(figure(page, "Majority baseline")).to_have_text("58.0%")
     expect(figure(page, "AIC")).to_have_text(f"{lr.optimum(exams).aic:.1f}")
     assert drawn(page, "Predicted")[0][2] == lr.evaluate(run).matrix().tolist()
@@ -130,11 +119,11 @@ def test_many_classes(model_of):
     shows(page, lr.cross_validate(run.data, "l1").explanation)
 
 
-def test_a_table_too_costly_to_preview_is_trained_without_leaving_the_page(window, lab, tmp_path):
+def test_a_table_too_costly_to_preview_is_trained_without_leaving_the_page(window, server, tmp_path):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(60, 720)).round(2)).add_prefix("x").assign(y=[0, 1] * 30)
     frame.to_csv(tmp_path / "wide.csv", index=False)
-    page = opened(window, f"{lab.url}/data?l2=50", 1)
+    page = opened(window, f"{server.url}/data?l2=50", 1)
     upload(page, tmp_path / "wide.csv")
     visit(page, "Model")
     press(page, "Train here")

@@ -49,7 +49,7 @@ def test_the_edge_of_a_cell_opens_the_run_whose_figure_it_shows(server, window, 
     figure = float(written(page).last.text_content().split(" · ")[0])
     box = chart(page, 1).locator(".nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 0.03 * box["width"], box["y"] + 0.95 * box["height"], steps=3)
-    page.wait_for_timeout(300)
+    expect(chart(page, 1).locator(".hovertext")).to_be_visible()
     page.mouse.down()
     page.mouse.up()
     page.wait_for_url(lambda url: "/sweep" not in url and "learning_rate=2" in url)
@@ -81,8 +81,7 @@ def test_a_saved_sweep_opens_with_its_own_table_settings_and_threshold(server, w
 
 
 def test_a_message_about_a_setting_comes_with_its_control(server, window):
-    page = opened(window, f"{server.url}/sweep", 2)
-    choose(page, "Vary", "Momentum")
+    page = opened(window, f"{server.url}/sweep?sweep.first=momentum", 2)
     shows(page, "The momentum has no effect")
     choose(page, "Optimiser", "Nesterov")
     expect(page.get_by_text("has no effect")).to_have_count(0)

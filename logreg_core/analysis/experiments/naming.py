@@ -109,7 +109,7 @@ def _typed(run: Run) -> dict[str, str]:
     """Every setting that had an effect on the run, as a person would type it."""
     # A method that has no use for these still differs in them from one that has.
     always = {name: getattr(run.settings, name) for name in ("batch_size", "l1", "rule")}
-    values = always | run.settings.in_force() | run.data.options.in_use()
+    values = always | run.settings.in_force() | {"threshold": run.resolved.limit} | run.data.options.in_use()
     del values["exclude"], values["numeric"]  # they follow from the features and the categories
     return {name: it.show(values[name]) for name, it in DECLARED.items() if name in values}
 

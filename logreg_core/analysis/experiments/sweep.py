@@ -62,6 +62,9 @@ class Sweep:
     seeds: list[int]
     within: float
     cells: list[Cell]  # fewer than planned if it was stopped
+    epochs: int | None = (
+        None  # each run's budget, while it is a plan; afterwards its settings and cells hold that
+    )
 
     @cached_property
     def _settings(self) -> dict[Point, Settings | InputError]:
@@ -125,9 +128,11 @@ class Sweep:
             name: it for name, it in options.changed().items() if name in (*OF_THE_DATA, "class_weight")
         }
         values |= {"stop": settings.stop} | settings.changed()
-        hidden = {*self.vary, "budget", *["optimizer"] * ("rule" in values)}
+        hidden = {*self.vary, "budget"}
+        if "rule" in values:
+            hidden.add("optimizer")
         words = [phrase(name, DECLARED[name].show(it)) for name, it in values.items() if name not in hidden]
-        if settings.budget and settings.stop != "iterations" and "budget" not in self.vary:
+        if settings.budget and DECLARED["budget"].applies(settings) and "budget" not in self.vary:
             words.append(f"at most {settings.budget / len(self.data.y):,.6g} epochs")
         return ", ".join(words)
 
@@ -236,8 +241,8 @@ def plan_sweep(
     plan = Sweep(data, settings, grid, list(map(int, seeds)), within, [])
     if plan.on_holdout and not data.options.holdout:
         plan = replace(plan, data=data.but(holdout=DEFAULT_HOLDOUT))
-    if epochs and settings.stop != "iterations":
-        plan = replace(plan, settings=settings.but(budget=epochs * len(plan.data.y)))
+    if epochs and DECLARED["budget"].applies(settings):
+        plan = replace(plan, settings=settings.but(budget=epochs * len(plan.data.y)), epochs=epochs)
     if not plan.planned:
         raise InputError(next(iter(plan.refused.values())))
     return plan
@@ -259,6 +264,11 @@ def carry_out(
         shape = tuple(choice.get(name) for name in OF_THE_DATA)
         if shape not in datasets:
             datasets[shape] = plan.data_for(choice)
+        if (
+            plan.epochs and "holdout" in choice and "budget" not in choice
+        ):  # an epoch is as long as the rows left
+            choice["budget"] = plan.epochs * len(datasets[shape].y)
+            settings = plan.settings_for(choice)
         # Where nothing is drawn at random, all the seeds are one run.
         random = DECLARED["seed"].applies(settings)
         for seed in plan.seeds:

@@ -11,6 +11,7 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.auto import resolve
 from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import InputError
+from logreg_core.options import Option
 
 MOST_STEPS, USUAL_STEPS = 200, 9
 _RANGE = re.compile(r"\s*(\S+)\s+to\s+(\S+)(?:\s+in\s+(\d{1,9})(?:\s+steps?)?)?\s*", re.IGNORECASE).fullmatch
@@ -26,14 +27,42 @@ _SUGGESTED = {
 }
 
 
+def _listed(declared: Option, typed: str) -> list[Any]:
+    """A comma may separate two values, as in "1,10, 100", or belong to one, as in "1,000, 5,000" and "0,01"."""
+    words = [word for word in re.split(r"[,;]*[;\s][,;\s]*", typed) if word]
+    pieces = [piece for word in words for piece in word.split(",") if piece]
+    if ";" in typed or pieces == words:
+        return list(map(declared.clean, words))
+    ambiguous = InputError(
+        f'The values of the {declared.label.lower()} can be read in two ways: "{typed}". '
+        'Write decimals with a point and leave out thousands separators, as in "0.5, 1, 1000".'
+    )
+    could_be_list = not any(re.match(r"0\d", piece) for piece in pieces)
+    try:
+        joined = list(map(declared.clean, words))
+    except InputError:
+        if not could_be_list:
+            raise ambiguous from None
+        return list(map(declared.clean, pieces))
+    if not could_be_list:
+        return joined
+    try:
+        split = list(map(declared.clean, pieces))
+    except InputError:
+        return joined
+    # "1,10, 100" is a list with a space left out. "0,5, 1" and "1,10 100" may not be.
+    numbers = [value for value in split if isinstance(value, int | float)]
+    in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
+    if len(words) == 1 or (in_order and re.search(r",\s|\s,", typed)):
+        return split
+    raise ambiguous
+
+
 def values_from(name: str, typed: str) -> list[Any]:
     """A list such as "1, 4, full", or a range such as "0.01 to 100 in 9"."""
     declared = DECLARED[name]
     if not (found := _RANGE(typed)):
-        # Where spaces or semicolons part the values, a comma inside one belongs to it: "1,000, 5,000".
-        spaced = re.search(r"[;\s]", typed.strip())
-        parts = re.split(r",?[;\s]+" if spaced else ",", typed.strip(" ,;"))
-        return [declared.clean(it) for it in parts if it]
+        return _listed(declared, typed.strip(" ,;"))
     first, last, steps = declared.clean(found[1]), declared.clean(found[2]), int(found[3] or USUAL_STEPS)
     if not all(isinstance(it, int | float) for it in (first, last)) or not 2 <= steps <= MOST_STEPS:
         raise InputError(

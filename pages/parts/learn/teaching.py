@@ -71,6 +71,8 @@ def train_view(lesson: Lesson, taught: LessonResult) -> dict[str, Any]:
     """How Train should look when the lesson opens there."""
     return {
         "measure": "gap" if lesson.chart == "gap" else "cost",
+        "hint": lesson.drag,
+        "control": lesson.control,
         "bound": lesson.bound,
         "x_axis": "epochs" if lesson.x_axis == "rows" else None,
         "x_scale": "log" if lesson.log_x else None,

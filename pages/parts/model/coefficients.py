@@ -9,7 +9,7 @@ import streamlit as st
 from logreg_core.analysis.quality.coefficients import coefficient_table, how_to_read, log_odds_ratios
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.run import Run
-from logreg_core.export.readable import equation
+from logreg_core.export.readable import equation, odds_ratios
 from logreg_core.figures.coefficients import coefficient_figure
 from logreg_core.figures.style import Shown
 from logreg_core.optimum import optimum_of
@@ -74,13 +74,14 @@ def _reference_levels(data: Dataset) -> None:
 
 def _table(run: Run) -> None:
     table, logs = coefficient_table(run), log_odds_ratios(run)
-    ends = zip(logs["95% from"], logs["95% to"], strict=True)
+    ratios = odds_ratios(run)
+    intervals = map("{} to {}".format, ratios["95% from"], ratios["95% to"])
     cells = {
         "term": [Cell(str(term)) for term in table["term"]],
         **{name: [_cell(f"{it:.6g}", float(it)) for it in table[name]] for name in ("this run", "optimum")},
         "standard error": [_cell(f"{it:.4g}", float(it)) for it in table["standard error"]],
-        "odds ratio": [_cell(exponential(it), it) for it in logs["odds ratio"]],
-        "interval": [_cell(f"{exponential(low)} to {exponential(high)}", low) for low, high in ends],
+        "odds ratio": list(map(_cell, ratios["odds ratio"], logs["odds ratio"])),
+        "interval": list(map(_cell, intervals, logs["95% from"])),
         "p-value": [
             _cell("< 0.0001" if it < 1e-4 else f"{it:.2g}", it) for it in np.asarray(table["p-value"])
         ],
@@ -89,15 +90,9 @@ def _table(run: Run) -> None:
     count = len(cells["term"])
     rows = {str(at): {it.key: cells[it.key][at] for it in columns} for at in range(min(count, MOST_ROWS))}
     grid.draw("coefficients", columns, rows, height="26rem")
-    text.say(f"The first {MOST_ROWS:,} of {count:,}; the report has all." * (count > MOST_ROWS), quiet=True)
+    if count > MOST_ROWS:
+        text.say(f"The first {MOST_ROWS:,} of {count:,}; the report has all.", quiet=True)
 
 
 def _cell(shown: str, value: float) -> Cell:
     return NOTHING if math.isnan(value) else Cell(shown, order=float(value))
-
-
-def exponential(log: float) -> str:
-    """e to this power, even where that is beyond any float."""
-    if not abs(log) >= 700:
-        return f"{math.exp(log):.4g}"
-    return f"10^{log / math.log(10):.4g}"

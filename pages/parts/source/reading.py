@@ -1,6 +1,7 @@
 """Take a file in as a data set, or hold it back with the reason, and overrule how a file is read."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -65,7 +66,10 @@ def _accept(table: Table, contents: bytes) -> None:
     again = is_new and (before.name, *before.columns) == (table.name, *table.columns)
     switch_to(data_id)
     if again:
-        session.choose_columns(tab.options)
+        options = tab.options
+        with suppress(InputError):  # a target that was guessed is not guessed again
+            options = options.but(target=tab.dataset().target)
+        session.choose_columns(options)
 
 
 def switch_to(data_id: str) -> None:

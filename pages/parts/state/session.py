@@ -25,7 +25,7 @@ from pages.parts.state.tab import Kind, Tab
 from pages.parts.state.tab import View as View
 from pages.parts.state.tab import is_switch as is_switch
 from pages.parts.state.tab import switch as switch
-from pages.parts.state.train_view import TrainView, as_rival
+from pages.parts.state.train_view import CLEARED_ON_OPENING, TrainView, as_rival
 
 
 @dataclass
@@ -33,6 +33,7 @@ class _Held:
     tab: Tab
     complaints: list[str] = field(default_factory=list)  # to be shown once
     actions: list[Callable[[], object]] = field(default_factory=list)  # to be done once
+    unfinished: dict[str, Callable[[], None]] = field(default_factory=dict)  # widgets' reports, by key
     is_first_run: bool = True
     pinned: bool = False  # a default has been written down in this run
 
@@ -82,6 +83,8 @@ def begin() -> list[str]:
     if not datasets.exists(tab().data_id):
         complain("That data set is not saved here any more, so this is the sample.")
         use_data(Tab.fresh().data_id)
+    for report in list(_held().unfinished.values()):
+        report()
     while _held().actions:
         attempt(_held().actions.pop(0))
     complaints, _held().complaints = _held().complaints, []
@@ -102,7 +105,7 @@ def change(**values: Any) -> None:
 
 
 def use_data(data_id: str, options: DataOptions | None = None) -> None:
-    put(tab().on_data(data_id, options).with_view(TrainView, beside=(), tool=""))
+    put(tab().on_data(data_id, options).with_view(TrainView, beside=(), tool="", hint="", control=""))
 
 
 def choose_columns(options: DataOptions) -> None:
@@ -149,9 +152,15 @@ def widget(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, 
     current = f"{key}#{known.generation}" if known.generation else key
     st.session_state[current] = value
 
+    unfinished = _held().unfinished
+
     def report() -> None:
-        known.value = st.session_state[current]
-        attempt(lambda: changed(known.value))
+        """The user's next action can cut this short at any line. The next run then does it again."""
+        unfinished[current] = report
+        if current in st.session_state:
+            known.value = st.session_state[current]
+            attempt(lambda: changed(known.value))
+        unfinished.pop(current, None)
 
     return {"key": current, "on_change": report}
 
@@ -187,5 +196,5 @@ def _open(new: Tab, data: Dataset, beside: Sequence[Settings], look: dict[str, A
         store().add_table(data.table)  # an address can name only a table that is kept
     rivals = list(map(as_rival, beside))
     alone = {"kept": ()} if beside else {}
-    put(new.with_view(TrainView, **{"beside": rivals, "panel": None, "tool": ""} | alone | look))
+    put(new.with_view(TrainView, **CLEARED_ON_OPENING | {"beside": rivals} | alone | look))
     go_to("train")

@@ -107,11 +107,7 @@ class Tab:
         knobs = self.knobs.but(
             **{name: values[KNOB + name] for name in Knobs.options() if KNOB + name in values}
         )
-        same_points = (knobs, options.target, options.features) == (
-            self.knobs,
-            self.options.target,
-            self.options.features,
-        )
+        same_points = (options.target, options.features) == (self.options.target, self.options.features)
         settings, edits = self.settings.adjusted(**changes), self.edits if same_points else ()
         return replace(self, options=options, settings=settings, knobs=knobs, edits=edits)
 

@@ -1,17 +1,30 @@
 """The sweep that a tab describes: its plan, and the result that goes with it."""
 
 import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from logreg_core.analysis.experiments.naming import DECLARED, label_of
-from logreg_core.analysis.experiments.sweep import VARIABLE, Sweep, carry_out, plan_sweep
+from logreg_core.analysis.experiments.sweep import (
+    CHANGES_THE_MODEL,
+    DEFAULT_HOLDOUT,
+    OF_THE_DATA,
+    VARIABLE,
+    Sweep,
+    carry_out,
+    plan_sweep,
+)
 from logreg_core.analysis.experiments.sweep_values import suggested_values, values_from
 from logreg_core.descent.running.settings import Settings
+from logreg_core.errors import InputError
 from logreg_core.memo import Recent
-from logreg_core.options import option
+from logreg_core.options import Declared, option
+from logreg_core.store.identity import reading_id_of
 from logreg_core.store.listing import Entry
-from pages.parts.state import address, session
+from pages.parts.state import session
 from pages.parts.state.saved import store
 from pages.parts.state.tab import Tab
 
@@ -49,13 +62,30 @@ class Result(NamedTuple):
     entry: Entry | None  # None for a preview
     answers: bool = True  # False if the plan is too costly to preview, and this stands in for it
 
+    @property
+    def identity(self) -> str:
+        """Tells it from any other sweep, so that a click on one is never taken for a click on another."""
+        plan = reading_id_of(self.sweep.data.table), _key(self.sweep)[1:]
+        return self.entry.id if self.entry else f"{zlib.crc32(ascii(plan).encode()):08x}"
+
 
 def stamp(tab: Tab) -> str:
-    """Changes whenever anything that the tab's sweep depends on does."""
-    inputs = replace(tab, run_id="", jobs=(), views={}).address() | address.of(
-        tab.view(SweepPlan), SweepPlan.prefix
-    )
-    return f"{zlib.crc32(ascii(sorted(inputs.items())).encode()):08x}"
+    """Changes whenever the tab's sweep does. Opening one of the sweep's own runs does not change it."""
+    view, typed, data = tab.view(SweepPlan), typed_values(tab), tab.dataset()
+    inputs = data.options.to_dict() | tab.settings.to_dict() | typed | {"seed": list(_seeds(tab))}
+    if view.epochs and "budget" not in typed:
+        inputs["budget"] = f"{view.epochs} epochs"
+    if typed.keys() & set(CHANGES_THE_MODEL):
+        inputs["holdout"] = inputs["holdout"] or DEFAULT_HOLDOUT
+    everything = reading_id_of(data.table), list(typed), inputs, view.within
+    return f"{zlib.crc32(ascii(everything).encode()):08x}"
+
+
+def _seeds(tab: Tab) -> range:
+    """The block of seeds that has Train's in it: 0 to 4, 5 to 9 and so on. Each of its runs leads back to it."""
+    count = tab.view(SweepPlan).seeds
+    first = tab.settings.seed // count * count
+    return range(first, first + count)
 
 
 def typed_values(tab: Tab) -> dict[str, str]:
@@ -66,14 +96,53 @@ def typed_values(tab: Tab) -> dict[str, str]:
     return {name: it or suggested_values(name, tab.dataset(), tab.settings) for name, it in typed.items()}
 
 
+def pin_values() -> None:
+    """Suggested values follow Train's settings, so they are written down before a run of the sweep changes those."""
+    session.change_view(
+        SweepPlan,
+        **dict(zip(("first_values", "second_values"), typed_values(session.tab()).values(), strict=False)),
+    )
+
+
+def in_use(tab: Tab, varied: Collection[str]) -> set[str]:
+    """The settings that have an effect on some run, when those in `varied` take the values that the plan gives them."""
+    variants: list[Declared] = [tab.settings, tab.options]
+    for name in varied:
+        with suppress(InputError):  # the page reports values that it cannot read
+            for value in values_from(name, typed_values(tab)[name]):
+                with suppress(InputError):
+                    variants.append(
+                        (tab.options if name in OF_THE_DATA else tab.settings).but(**{name: value})
+                    )
+    return {name for variant in variants for name in variant.in_use()}
+
+
+def offered(tab: Tab, axis: str) -> dict[str, str]:
+    """The choices for the axis "first" or "second": its present one, and those that the runs would use."""
+    view = tab.view(SweepPlan)
+    chosen = getattr(view, axis)
+    others = typed_values(tab).keys() - {chosen}
+    useful = {"none", chosen} | in_use(tab, others) - ({view.first} if axis == "second" else set())
+    return {name: label for name, label in (view.options()[axis].choices or {}).items() if name in useful}
+
+
 def planned(tab: Tab) -> Sweep:
     view, vary = tab.view(SweepPlan), {name: values_from(name, it) for name, it in typed_values(tab).items()}
     settings = tab.settings.but(start=None) if "degree" in vary else tab.settings  # each has its own terms
-    return plan_sweep(tab.dataset(), vary, settings, seeds=view.seeds, within=view.within, epochs=view.epochs)
+    return plan_sweep(
+        tab.dataset(), vary, settings, seeds=_seeds(tab), within=view.within, epochs=view.epochs
+    )
 
 
 def _key(plan: Sweep) -> tuple[Any, ...]:
-    return plan.data.table, plan.data.options, plan.settings, ascii(plan.vary), len(plan.seeds), plan.within
+    return (
+        plan.data.table,
+        plan.data.options,
+        plan.settings,
+        ascii((plan.vary, plan.seeds)),
+        plan.within,
+        plan.epochs,
+    )
 
 
 def preview(tab: Tab) -> Sweep | None:
@@ -96,7 +165,8 @@ def result(tab: Tab) -> Result:
         return Result(store().sweep(entry.id), entry)
     if previewed := preview(tab):
         return Result(previewed, None)
-    for entry in store().entries(1, kind="sweep", data_id=tab.data_id):
+    of_table = partial(store().entries, 1, kind="sweep", data_id=tab.data_id)
+    for entry in of_table(id=tab.view(Saved).sweep) or of_table():
         return Result(store().sweep(entry.id), entry, answers=False)
     return Result(preview(Tab.fresh()) or planned(Tab.fresh()), None, answers=False)
 

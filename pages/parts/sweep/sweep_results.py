@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from logreg_core.analysis.experiments.naming import in_a_sentence, label_of, value_label
+from logreg_core.analysis.experiments.naming import DECLARED, in_a_sentence, label_of, value_label
 from logreg_core.analysis.experiments.sweep import Cell, Sweep
 from logreg_core.figures import sweeps
 from logreg_core.options import option
 from pages.parts.state import session
+from pages.parts.sweep import sweep_plan
 from pages.parts.widgets import charts, grid, tables, text
 
 ROWS_AT_ONCE = 150
@@ -20,7 +22,8 @@ class Look(session.View):
     prefix = "sweep."
 
     measure: str = option("", str, "Measure", "What the heat map shows.")
-    curves: int = option(0, int, "Curves for", "The place of the second setting's value.", at_least=0)
+    curves: str = option("", str, "Curves for", "The second setting's value.")
+    list_all: int = session.switch(False, "List all runs")
 
 
 def remarks(swept: Sweep) -> None:
@@ -35,7 +38,7 @@ def remarks(swept: Sweep) -> None:
             "caution",
         )
     if reasons := list(dict.fromkeys(swept.refused.values())):
-        more = " Hover over a refused cell for its reason." * (len(reasons) > 1)
+        more = " Hover over a refused cell for its reason." if len(reasons) > 1 else ""
         text.note(f"{len(swept.refused):,} of the combinations cannot be trained. {reasons[0]}{more}")
     if any(math.isnan(it.score("gap")) for it in swept.cells):
         text.note("Some of these runs have no certified optimum, and so no gap.", "caution")
@@ -49,7 +52,24 @@ def remarks(swept: Sweep) -> None:
                 session.go_to("model")
 
 
-def plots(swept: Sweep) -> Cell | None:
+def _second_value(swept: Sweep, name: str) -> Any:
+    """A menu for the value of the second setting whose curves are drawn."""
+    words = sweeps.phrases(swept, name)
+    values = {DECLARED[name].show(value): value for value in words}
+    chosen = session.view(Look).curves
+    chosen = chosen if chosen in values else next(iter(values))
+    st.selectbox(
+        "Curves for",
+        values,
+        format_func=lambda typed: words[values[typed]],
+        width=220,
+        label_visibility="collapsed",
+        **session.widget("sweep.curves", chosen, lambda new: session.change_view(Look, curves=new)),
+    )
+    return values[chosen]
+
+
+def plots(swept: Sweep, identity: str) -> Cell | None:
     """Returns the run whose cell has just been clicked."""
     look, measures, names = session.view(Look), sweeps.measures(swept), list(swept.vary)
     measure = look.measure if look.measure in measures else next(iter(measures))
@@ -58,14 +78,7 @@ def plots(swept: Sweep) -> Cell | None:
         second = None
         with charts.heading("Curves"):
             if names[1:]:
-                values, words = zip(*sweeps.phrases(swept, names[1]).items(), strict=True)
-                place = min(look.curves, len(values) - 1)
-                second = values[place]
-                st.selectbox(
-                    "Curves for", range(len(values)), format_func=words.__getitem__, width=220,
-                    label_visibility="collapsed",
-                    **session.widget("sweep.curves", place, lambda new: session.change_view(Look, curves=new)),
-                )  # fmt: skip
+                second = _second_value(swept, names[1])
         charts.draw(sweeps.family_chart(swept, second, measure), "sweep.curves")
         if len(swept.seeds) > 1:
             text.say(f"The middle one of {len(swept.seeds)} seeds, in a band over them all.", quiet=True)
@@ -75,43 +88,57 @@ def plots(swept: Sweep) -> Cell | None:
                 "Measure", measures, format_func=measures.__getitem__, label_visibility="collapsed", width=230,
                 **session.widget("sweep.measure", measure, lambda new: session.change_view(Look, measure=new)),
             )  # fmt: skip
-        click = charts.clicked(sweeps.heat_chart(swept, measure), "sweep.heat")
+        click = charts.clicked(sweeps.heat_chart(swept, measure), f"sweep.heat.{identity}")
         text.say("A stronger blue is lower. Click a cell to open its run in Train.", quiet=True)
     point = sweeps.point_at(swept, *click) if click else None
     return swept.typical(point, measure) if point and point in swept.by_point else None
 
 
-def listing(swept: Sweep) -> Cell | None:
+def _row(swept: Sweep, cell: Cell, words: dict[str, dict[Any, str]], rows: int) -> grid.Row:
+    """The varied settings have keys of their own, since a figure may have a setting's name."""
+    labels = {name: value_label(name, words[name][cell.choice[name]]) for name in swept.vary}
+    varied = {
+        f"vary.{name}": grid.Cell(label, order=swept.vary[name].index(cell.choice[name]))
+        for name, label in labels.items()
+    }
+    varied["vary.seed"] = grid.Cell(str(cell.choice["seed"]), order=cell.choice["seed"])
+    automatic = cell.choice.get("learning_rate", swept.settings.learning_rate) is None
+    return (
+        varied
+        | {"open": tables.opener(", ".join(labels.values()))}
+        | tables.figure_cells(cell.figures, rows, automatic)
+    )
+
+
+def listing(swept: Sweep, identity: str) -> Cell | None:
     """Returns the run whose button has just been pressed."""
-    if len(swept.cells) > ROWS_AT_ONCE and not st.toggle(f"List all {len(swept.cells):,} runs"):
+    count = len(swept.cells)
+    if count > ROWS_AT_ONCE and not st.toggle(f"List all {count:,} runs", **session.bind(Look, "list_all")):
         return None
-    words = {name: dict(zip(it, sweeps.spelt(swept, name), strict=True)) for name, it in swept.vary.items()}
-    held = swept.data.options.holdout
-    rows: dict[str, grid.Row] = {}
-    for place, cell in enumerate(swept.cells):
-        choice = {name: value_label(name, it[cell.choice[name]]) for name, it in words.items()}
-        automatic = cell.choice.get("learning_rate", swept.settings.learning_rate) is None
-        trained = swept.data_for(cell.choice) if cell.choice.get("holdout", held) != held else swept.data
-        rows[str(place)] = (
-            {
-                name: grid.Cell(it, order=swept.vary[name].index(cell.choice[name]))
-                for name, it in choice.items()
-            }
-            | {"seed": grid.Cell(str(cell.choice["seed"])), "open": tables.opener(", ".join(choice.values()))}
-            | tables.figure_cells(cell.figures, len(trained.y), automatic)
-        )
-    varied = [grid.Column(name, label_of(name)) for name in [*words, *["seed"] * (len(swept.seeds) > 1)]]
-    figures = tables.figure_columns(swept.within, any("holdout_cost" in it.figures for it in swept.cells))
+    words = {
+        name: dict(zip(values, sweeps.spelt(swept, name), strict=True)) for name, values in swept.vary.items()
+    }
+    sizes = {held: len(swept.data_for({"holdout": held}).y) for held in swept.vary.get("holdout", ())}
+    cells = {ascii(cell.choice): cell for cell in swept.cells}
+    rows = {
+        key: _row(swept, cell, words, sizes.get(cell.choice.get("holdout"), len(swept.data.y)))
+        for key, cell in cells.items()
+    }
+    names = [*swept.vary, "seed"] if len(swept.seeds) > 1 else list(swept.vary)
+    varied = [grid.Column(f"vary.{name}", label_of(name)) for name in names]
+    figures = tables.figure_columns(swept.within, any("holdout_cost" in cell.figures for cell in swept.cells))
     if all(
-        it["rate"].value == it.get("learning_rate", grid.Cell()).value and not it["rate"].below
-        for it in rows.values()
+        row["rate"].value == row.get("vary.learning_rate", grid.Cell()).value and not row["rate"].below
+        for row in rows.values()
     ):
-        figures = [it for it in figures if it.key != "rate"]  # it would repeat the first column
-    pressed = grid.draw("sweep", [*varied, *figures, tables.OPEN], rows, height="32rem")
-    return swept.cells[int(pressed)] if pressed else None
+        figures = [column for column in figures if column.key != "rate"]  # it would repeat the first column
+    pressed = grid.draw(f"sweep.{identity}", [*varied, *figures, tables.OPEN], rows, height="32rem")
+    return cells[pressed] if pressed else None
 
 
-def draw(swept: Sweep) -> None:
+def draw(found: sweep_plan.Result) -> None:
+    swept = found.sweep
     remarks(swept)
-    if cell := plots(swept) or listing(swept):
+    if cell := plots(swept, found.identity) or listing(swept, found.identity):
+        sweep_plan.pin_values()
         session.open_settings(swept.data_for(cell.choice), swept.settings_for(cell.choice), measure="gap")

@@ -69,12 +69,12 @@ def draw(
         """The browser sends each edit until it is told that it has arrived, so quick clicks lose none."""
         new = [it for it in edits if it["number"] > st.session_state.get(done, 0)]
         for edit in new:
-            st.session_state[done] = edit["number"]
             try:
                 if edited:
                     edited(edit["row"], edit["column"], edit["value"])
             except InputError as problem:
                 session.complain(problem)
+            st.session_state[done] = edit["number"]  # last, since the next click can cut this run short
         return bool(new)
 
     def called_back() -> None:

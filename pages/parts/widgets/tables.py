@@ -39,7 +39,7 @@ def opener(name: str) -> Cell:
 
 
 def figure_columns(within: float, holdout: bool) -> list[Column]:
-    held = [Column("holdout", "Holdout", "right", "The cost and the accuracy on the rows held out.")]
+    held = [Column("holdout", "Holdout cost", "right", "The cost and the accuracy on the rows held out.")]
     reach = f"The work needed to come and stay within {short(within)} of the optimum."
     return [
         Column("verdict", "Verdict"),
