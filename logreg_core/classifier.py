@@ -1,7 +1,9 @@
 """`train` as a scikit-learn classifier. Nothing else in the lab imports scikit-learn."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import make_dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -10,17 +12,19 @@ from numpy.typing import NDArray
 from logreg_core.analysis.verdict.verdict import stop_sentence
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset, prepare
+from logreg_core.data.messages import quote
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Column, Table
 from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError
 from logreg_core.objective.parameters import classes_from, probabilities_of, scores_of
+from logreg_core.optimum import is_unstable
 
 try:
+    from scipy.special import log_softmax
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.exceptions import ConvergenceWarning
-    from sklearn.utils.class_weight import compute_sample_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 except ImportError as error:
@@ -45,16 +49,23 @@ class Classifier(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[mi
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         weights = None if sample_weight is None else _checked_weights(sample_weight, y)
-        if isinstance(self.class_weight, dict):
-            weights = compute_sample_weight(self.class_weight, y) * (1 if weights is None else weights)
+        if isinstance(self.class_weight, Mapping):
+            weights = _class_weights(self.class_weight, y) * (1 if weights is None else weights)
+        elif not (self.class_weight is None or _is_word(self.class_weight)):
+            raise InputError(
+                'class_weight must be None, "balanced" or a dict from classes to weights, '
+                f"not {quote(self.class_weight)}."
+            )
         if weights is not None:
-            X, y, weights = (it[weights > 0] for it in (X, y, weights))
+            X, y, weights = (array[weights > 0] for array in (X, y, weights))
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The rows hold only one class, but at least two are needed.")
         data = self._prepared(X, codes, weights)
         self.run_ = run = train(data, Settings.pick(self.get_params()))
-        if run.stop_reason in ("budget", "overflow"):
+        if is_unstable(run):
+            warnings.warn(f"The run was unstable. {stop_sentence(run)}", ConvergenceWarning, stacklevel=2)
+        elif run.stop_reason == "budget":
             warnings.warn(stop_sentence(run), ConvergenceWarning, stacklevel=2)
         blocks = run.parameters.reshape(data.outputs, -1)
         self.intercept_, self.coef_, self.n_iter_ = blocks[:, 0], blocks[:, 1:], np.array([run.iterations])
@@ -72,6 +83,13 @@ class Classifier(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[mi
             return np.column_stack([probabilities_of(-scores), probabilities_of(scores)])
         return probabilities_of(scores)
 
+    def predict_log_proba(self, X: Any) -> Floats:
+        """From the scores, so that it stays finite where a probability rounds to 0."""
+        scores = self.decision_function(X)
+        if scores.ndim == 1:
+            scores = np.column_stack([np.zeros_like(scores), scores])
+        return np.asarray(log_softmax(scores, axis=1))
+
     def predict(self, X: Any) -> NDArray[Any]:
         places = classes_from(self.decision_function(X)).astype(np.intp)
         return self.classes_[places]
@@ -80,7 +98,9 @@ class Classifier(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[mi
         """Every choice is spelt out, so that no column is left out and no value is taken for a code."""
         features = [f"x{place}" for place in range(X.shape[1])]
         levels = tuple(map(str, range(len(self.classes_))))
-        columns = [Column(name, "number", np.array(it)) for name, it in zip(features, X.T, strict=True)]
+        columns = [
+            Column(name, "number", np.array(values)) for name, values in zip(features, X.T, strict=True)
+        ]
         columns.append(Column("y", "category", codes.astype(np.int32), levels))
         if weights is not None:
             columns.append(Column("weight", "number", weights))
@@ -91,10 +111,29 @@ class Classifier(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[mi
             numeric=tuple(features),
             categorical=("y",),
             weights=None if weights is None else "weight",
+            weight_kind="counts",  # as in scikit-learn, where a weight of 3 is the row three times
             scale=self.scale,
             class_weight=self.class_weight if isinstance(self.class_weight, str) else "none",
         )
-        return prepare(Table("arrays", {it.name: it for it in columns}, len(X)), options)
+        return prepare(Table("arrays", {column.name: column for column in columns}, len(X)), options)
+
+
+def _is_word(class_weight: object) -> bool:
+    return isinstance(class_weight, str) and class_weight in DataOptions.options()["class_weight"].choices
+
+
+def _class_weights(class_weight: Mapping[Any, Any], y: Any) -> Floats:
+    """For each row. A class without an entry has the weight 1."""
+    classes, codes = np.unique(y, return_inverse=True)
+    labels = classes.tolist()
+    # A fold may lack a rare class, so a spare entry is a mistake only while some class has none.
+    unknown = [label for label in class_weight if label not in labels]
+    if unknown and any(label not in class_weight for label in labels):
+        raise InputError(f"class_weight has an entry for {unknown[0]!r}, but the classes are {labels}.")
+    for label, weight in class_weight.items():
+        if not (isinstance(weight, Real) and 0 <= float(weight) < np.inf):
+            raise InputError(f"class_weight must hold numbers from 0 up, but has {weight!r} for {label!r}.")
+    return np.array([class_weight.get(label, 1) for label in labels], np.float64)[codes]
 
 
 def _checked_weights(sample_weight: Any, y: Any) -> Floats:

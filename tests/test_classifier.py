@@ -77,3 +77,37 @@ def test_scikit_learn_is_optional():
     code = "import sys; sys.modules['sklearn'] = None; from logreg_core import *; from logreg_core import Classifier"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert "pip install scikit-learn" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("labels", [y, y == 2], ids=["softmax", "two classes"])
+def test_log_probabilities_stay_finite_where_probabilities_round_to_zero(labels):
+    ours = lr.Classifier(optimizer="newton", threshold=1e-10, scale="none").fit(X, labels)
+    peer = logistic_regression(1, solver="newton-cholesky", tol=1e-12).fit(X, labels)
+    np.testing.assert_allclose(ours.predict_log_proba(X), peer.predict_log_proba(X), atol=1e-5)
+    far = X[-1:] * 1e4
+    scores = ours.decision_function(far)
+    assert ours.predict_proba(far).min() == 0
+    spread = np.ptp(scores) if scores.ndim == 2 else abs(scores[0])
+    assert ours.predict_log_proba(far).min() == pytest.approx(-spread)
+
+
+@pytest.mark.parametrize(
+    "bad", ["balance", [1, 2, 3], 2, True, np.ones(3), {"setosa": 2}, {0: -1}, {0: np.nan}, {0: "2"}], ids=str
+)
+def test_a_bad_class_weight_is_refused(bad):
+    with pytest.raises(ValueError, match=r"class_weight"):
+        lr.Classifier(class_weight=bad).fit(X, y)
+
+
+def test_weights_by_class_and_large_sample_weights_are_scikit_learns():
+    weights, by_class = np.random.default_rng(0).integers(200, 900, len(y)), {0: 0.5, 2: 3}
+    ours = lr.Classifier(optimizer="newton", threshold=1e-12, l2=500, scale="none", class_weight=by_class)
+    peer = logistic_regression(500, solver="newton-cholesky", tol=1e-12, class_weight=by_class)
+    for model in (ours, peer):
+        model.fit(X, y, sample_weight=weights)
+    np.testing.assert_allclose(ours.coef_, peer.coef_, atol=1e-5)
+
+
+def test_an_unstable_fit_warns():
+    with pytest.warns(ConvergenceWarning, match="unstable"):
+        lr.Classifier(learning_rate=300, stop="iterations", threshold=200).fit(X, y == 1)

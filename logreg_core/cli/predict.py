@@ -36,7 +36,9 @@ def _as_json(scored: Prediction) -> dict[str, Any]:
     probabilities = scored.probabilities.tolist()
     return {
         "classes": scored.classes,
-        "probabilities": [None if row in scored.reasons else it for row, it in enumerate(probabilities)],
+        "probabilities": [
+            None if row in scored.reasons else probability for row, probability in enumerate(probabilities)
+        ],
         "predicted": scored.predicted.tolist(),
         "reasons": [scored.reasons.get(row) for row in range(len(probabilities))],
         "notes": scored.notes,

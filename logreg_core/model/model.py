@@ -2,6 +2,8 @@
 
 import json
 import os
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
@@ -10,22 +12,30 @@ from typing import IO, TYPE_CHECKING, Any, Self
 import numpy as np
 
 from logreg_core.arrays import Floats
+from logreg_core.data.columns import MARKS
 from logreg_core.data.design import Recipe
+from logreg_core.data.design.encoder import MISSING_LEVEL
+from logreg_core.data.messages import require
 from logreg_core.data.options import ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.model.prediction import Prediction
 from logreg_core.objective.parameters import probabilities_of, scores_of
+from logreg_core.wording import abridged
 
 if TYPE_CHECKING:
     from logreg_core.descent.running.run import Run
     from logreg_core.optimum import Cancel
 
-KIND, VERSION = "Logreg Lab model", 1
+KIND, VERSION = "Logreg Lab model", 2
 MOST_BYTES = 100 * 2**20
 MOST_TERMS_NAMED = 3
 OVERCONFIDENT = (
     "A class separates completely in the training rows, so these probabilities depend on when training "
     "stopped, and only the predicted classes mean much. Train with a penalty to get ones that do not."
+)
+UNSTABLE = (
+    "This model comes from an unstable run, so its probabilities cannot be trusted. Apply the remedy in that "
+    "run's verdict, and use the new model."
 )
 
 
@@ -34,20 +44,21 @@ class Model:
     recipe: Recipe = field(repr=False)
     theta: Floats = field(repr=False)  # on the columns as trained
     open_ends: Floats = field(repr=False)  # as `Optimum.open_ends`
-    separated: bool = field(
-        default=False, repr=False
-    )  # every training row depends on an infinite coefficient
+    # Every training row depends on an infinite coefficient.
+    separated: bool = field(default=False, repr=False)
+    unstable: bool = field(default=False, repr=False)  # the run's verdict
 
     @classmethod
     def of(cls, run: "Run", cancel: "Cancel | None" = None) -> Self:
         """Without a penalty this solves the optimum, to learn which coefficients have no finite value."""
-        from logreg_core.optimum import optimum_of  # scoring from a file needs no compiler
+        from logreg_core.optimum import is_unstable, optimum_of  # scoring from a file needs no compiler
 
+        unstable = is_unstable(run, cancel)
         if any(run.settings.penalty):
-            return cls(run.data.recipe, run.theta, np.empty((0, len(run.data.terms) + 1)))
+            return cls(run.data.recipe, run.theta, np.empty((0, len(run.data.terms) + 1)), unstable=unstable)
         best = optimum_of(run, cancel)
         separated = best.certified and not best.attained and not len(best.open_ends)
-        return cls(run.data.recipe, run.theta, best.open_ends, bool(separated))
+        return cls(run.data.recipe, run.theta, best.open_ends, bool(separated), unstable)
 
     @property
     def target(self) -> str:
@@ -69,10 +80,36 @@ class Model:
         """Score what `load` can read, or an array. The keywords are the fields of ReadOptions."""
         new = self.recipe.apply(rows, ReadOptions.from_dict(reading))
         scored = self.predict_design(new.X, threshold, new.reasons)
-        return replace(scored, notes=(*new.notes, *scored.notes), table=new.table)
+        return replace(scored, notes=(*scored.notes, *new.notes), table=new.table)
 
     def predict_proba(self, rows: Any, **reading: Any) -> Floats:
+        """An array has no room for notes, so a model from an unstable run gives a warning."""
+        if self.unstable:
+            warnings.warn(UNSTABLE, RuntimeWarning, stacklevel=2)
         return self.predict(rows, **reading).probabilities
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What holds for every probability that it gives."""
+        if self.unstable:
+            return (UNSTABLE,)
+        return (OVERCONFIDENT,) if self.separated else ()
+
+    def predict_case(
+        self, cells: Mapping[str, object], threshold: float = 0.5, decimal: str = "point"
+    ) -> Prediction:
+        """Score one typed case, whose cells are read as a file's would be. A category's cell is its level."""
+        import pandas as pd
+
+        row = dict(cells)
+        for feature in self.recipe.encoder.features:
+            if feature.levels and row[feature.name] == MISSING_LEVEL:
+                row[feature.name] = None
+            elif feature.levels and self.recipe.read_as[feature.name] == "number":
+                row[feature.name] = f"{row[feature.name]}".replace(".", MARKS[decimal]) + (
+                    feature.column.unit or ""
+                )
+        return self.predict(pd.DataFrame([row], dtype=object), threshold, decimal=decimal)
 
     def predict_design(
         self, X: Floats, threshold: float = 0.5, refused: dict[int, str] | None = None
@@ -88,12 +125,11 @@ class Model:
             reasons |= dict.fromkeys(caught.tolist(), self._no_finite_value(end))
         reasons = dict(sorted((reasons | (refused or {})).items()))
         probabilities[list(reasons)] = np.nan
-        notes = (OVERCONFIDENT,) * self.separated
-        return Prediction(self.classes, probabilities, threshold, reasons, notes)
+        return Prediction(self.classes, probabilities, threshold, reasons, self.caveats)
 
     def _no_finite_value(self, end: Floats) -> str:
         terms = [f'"{self.recipe.encoder.terms[place]}"' for place in np.flatnonzero(end[1:])]
-        named = ", ".join(terms[:MOST_TERMS_NAMED]) + " and others" * (len(terms) > MOST_TERMS_NAMED)
+        named = abridged(terms, MOST_TERMS_NAMED)
         return (
             f"It depends on a coefficient that has no finite value ({named}): the training rows like it "
             "lack a class. Train with a penalty to score it."
@@ -109,8 +145,11 @@ class Model:
             "parameters": self.theta.reshape(-1, self.open_ends.shape[1]).tolist(),
             "open_ends": self.open_ends.tolist(),
             "separated": self.separated,
+            "unstable": self.unstable,
         }
-        lines = (f" {json.dumps(key)}: {json.dumps(it, allow_nan=False)}" for key, it in contents.items())
+        lines = (
+            f" {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in contents.items()
+        )
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -130,17 +169,14 @@ class Model:
             width, classes = len(recipe.encoder.terms) + 1, len(recipe.classes)
             parameters, open_ends = (_matrix(contents[key], width) for key in ("parameters", "open_ends"))
             outputs = 1 if classes == 2 else classes
-            if (
-                len(parameters) != outputs
-                or len(open_ends) > width
-                or type(contents["separated"]) is not bool
-            ):
-                raise ValueError
+            separated, unstable = contents["separated"], contents.get("unstable", False)  # not in version 1
+            require(len(parameters) == outputs and len(open_ends) <= width)
+            require(type(separated) is type(unstable) is bool)
         except InputError:
             raise
         except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise InputError("The model file is damaged; export it again.") from error
-        return cls(recipe, parameters.ravel(), open_ends, contents["separated"])
+        return cls(recipe, parameters.ravel(), open_ends, separated, unstable)
 
 
 def _parsed(source: Any) -> dict[str, Any]:

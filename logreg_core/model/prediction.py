@@ -26,8 +26,12 @@ class Prediction:
     @cached_property
     def predicted(self) -> NDArray[Any]:
         """Each row's class; None for a row without a probability."""
-        chances = self.probabilities
-        places = (chances >= self.threshold).astype(np.intp) if chances.ndim == 1 else chances.argmax(axis=1)
+        probabilities = self.probabilities
+        places = (
+            (probabilities >= self.threshold).astype(np.intp)
+            if probabilities.ndim == 1
+            else probabilities.argmax(axis=1)
+        )
         places[list(self.reasons)] = -1
         return np.array([*self.classes, None], object)[places]
 
@@ -36,7 +40,9 @@ class Prediction:
         if self.probabilities.ndim == 1:
             added = {"probability": self.probabilities}
         else:
-            added = {f"probability of {it}": self.probabilities[:, k] for k, it in enumerate(self.classes)}
+            added = {
+                f"probability of {label}": self.probabilities[:, k] for k, label in enumerate(self.classes)
+            }
         added["predicted"] = self.predicted
         if self.reasons:
             added["reason"] = np.full(len(self.predicted), None)

@@ -3,6 +3,7 @@
 from logreg_core.cancelling import Cancel, Cancelled
 from logreg_core.optimum.paths import optima_along
 from logreg_core.optimum.result import Optimum, is_solved, optimum, optimum_of
+from logreg_core.optimum.standing import is_unstable, standing
 from logreg_core.optimum.strays import Stray, Suspect
 
 __all__ = [
@@ -12,7 +13,9 @@ __all__ = [
     "Stray",
     "Suspect",
     "is_solved",
+    "is_unstable",
     "optima_along",
     "optimum",
     "optimum_of",
+    "standing",
 ]

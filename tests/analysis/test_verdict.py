@@ -4,17 +4,16 @@ import threading
 from collections import Counter
 from dataclasses import replace
 from functools import cache
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import logreg_core as lr
-from logreg_core.analysis.verdict import verdict as judging
 from logreg_core.descent.rules import OPTIMIZERS
 from logreg_core.objective.smoothness import smoothness
-from logreg_core.optimum import Cancelled
+from logreg_core.optimum import Cancelled, result
+from logreg_core.optimum.solution import Solution
 from tests import reference
 from tests.analysis.tables import hard_table
 
@@ -177,10 +176,10 @@ def test_a_run_that_beats_the_optimum_proves_it_wrong(exams):
     assert math.isnan(judged.gap) and "proves that wrong" in judged.explanation
 
 
-def test_without_a_certificate_there_is_no_gap_and_no_convergence(exams, monkeypatch):
-    monkeypatch.setattr(
-        judging, "optimum_of", lambda *_: SimpleNamespace(certified=False, culprit=lambda _: None)
-    )
+def test_without_a_certificate_there_is_no_gap_and_no_convergence(monkeypatch):
+    exams = lr.load_sample("exams").but(split_seed=1)  # a data set whose optimum is not remembered
+    unproven = Solution(np.zeros(3), 0.5, math.inf, certified=False)
+    monkeypatch.setattr(result, "solve", lambda *_, **__: (unproven, None))
     judged = [
         lr.verdict(lr.train(exams, lr.Settings(learning_rate=rate, stop="iterations"))) for rate in (3, 300)
     ]

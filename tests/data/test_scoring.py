@@ -165,3 +165,23 @@ def test_a_damaged_recipe_is_refused_or_still_scores(data, junk):
         except InputError:
             refused += 1
     assert refused > len(damaged) / 2
+
+
+NAMED = {"source": b"1.5,7,0\n2.5,3,1\n4,4,0\n", "names": "Exam 1,Exam 2,y", "scale": "none"}
+
+
+@pytest.mark.parametrize("header", ["exam2,exam1", "EXAM_2,Exam.1", "Exam 2,exam 1"])
+def test_names_are_found_whatever_their_case_and_spacing(header):
+    assert design_new(load(**NAMED), f"{header}\n85,45\n".encode())[1].tolist() == [[45, 85]]
+
+
+@pytest.mark.parametrize("header", ["student,exam1", "second,first", "exam1,exam_1", "exam12,exam1"])
+def test_a_header_that_contradicts_given_names_is_not_taken_by_position(header):
+    with pytest.raises(Question, match='"Exam 2"'):
+        design_new(load(**NAMED), f"{header}\n1001,45\n".encode())
+    assert design_new(load(**NAMED), b"45,85\n")[1].tolist() == [[45, 85]]
+
+
+def test_numbered_names_out_of_order_are_not_taken_by_position():
+    with pytest.raises(Question):
+        design_new(load(NAMED["source"]), b"exam2,exam1\n85,45\n")

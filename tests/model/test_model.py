@@ -94,7 +94,7 @@ def test_the_file_holds_no_rows():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "newer release"),
+        ({"version": 3}, "newer release"),
         ({"kind": "recipe"}, "not a model file"),
         ({"parameters": [[1, 2]]}, "damaged"),
         ({"parameters": [[float("nan")] * 5]}, "damaged"),
@@ -127,3 +127,24 @@ def test_any_changed_value_is_refused_or_still_scores(model_file, place, value):
     except lr.InputError:
         return
     assert all(0 <= it <= 1 or row in scored.reasons for row, it in enumerate(scored.probabilities))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"learning_rate": 300},
+        {"learning_rate": 1000, "l2": 100},
+        {"learning_rate": 50, "batch_size": 1, "l2": 1},
+        {"learning_rate": 0.1, "batch_size": 1, "l2": 1},
+        {"optimizer": "momentum"},
+        {"threshold": 3},
+    ],
+)
+def test_a_model_from_an_unstable_run_says_so_wherever_it_scores(exams, settings):
+    run = lr.train(exams, lr.Settings(stop="iterations", **settings))
+    model, unstable = lr.Model.load(lr.Model.of(run).to_json().encode()), settings.get("learning_rate", 0) > 1
+    assert (lr.verdict(run).name == "unstable") == model.unstable == unstable
+    assert any("unstable" in note for note in model.predict([45, 85]).notes) == unstable
+    if unstable:
+        with pytest.warns(RuntimeWarning, match="unstable"):
+            run.predict_proba([45, 85])

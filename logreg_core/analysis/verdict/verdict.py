@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from typing import Literal
 
-import numpy as np
-
 from logreg_core.analysis.verdict import causes, remedies
 from logreg_core.analysis.verdict.adequacy import shortfall
 from logreg_core.analysis.verdict.remedies import Remedy
@@ -14,10 +12,10 @@ from logreg_core.analysis.verdict.undefined import find_undefined
 from logreg_core.data.messages import count
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.tolerance import LARGEST_GAP, converged_gap
-from logreg_core.descent.running.trend import Course, Trend, trend
+from logreg_core.descent.running.trend import Course, Trend
 from logreg_core.errors import expect
 from logreg_core.memo import per_object
-from logreg_core.optimum import Cancel, Optimum, optimum_of
+from logreg_core.optimum import Cancel, Optimum, optimum_of, standing
 
 Name = Literal["converged", "stopped_early", "unstable", "noise_floor", "separable", "uncertified"]
 TITLES: dict[str, str] = {
@@ -60,14 +58,13 @@ def verdict(run: Run, cancel: Cancel | None = None) -> Verdict:
 @per_object
 def _judge(run: Run, *, cancel: Cancel | None) -> Verdict:
     best = optimum_of(run, cancel)
-    if doubt := _doubt(run, best):
-        return _without_optimum(run, best, doubt, cancel)
-    gap = run.cost - best.cost
-    if gap + best.slack <= converged_gap(run.data) and run.stop_reason != "overflow" and not best.separable:
+    gap, doubt, late = standing(run, cancel=cancel)
+    if late is None:
         return _converged(run, best, gap, cancel)
+    if doubt:
+        return _without_optimum(run, best, doubt, late, cancel)
 
     best.condition(cancel)  # the causes below read it, and on a wide table it takes a while
-    late = trend(run, best.cost)
     if late.course is Course.UNSTABLE:
         why, remedy = _instability(run, late, cancel)
         if best.separable:
@@ -116,28 +113,7 @@ def _last_remedy(run: Run, best: Optimum) -> Remedy:
     return remedies.add_penalty(run) if best.separable else remedies.finish(run, best)
 
 
-def _doubt(run: Run, best: Optimum) -> str | None:
-    """Why the optimum cannot be the yardstick, if it cannot."""
-    if not best.certified:
-        return "The lab could not certify the optimum of this cost"
-    beaten_by = best.cost - best.slack - float(run.history.costs[run.history.exact].min())
-    if beaten_by > 1e-10 and beaten_by > _rounding_of_scores(run):
-        return f"This run went {beaten_by:.2g} below the optimum that the lab found, which proves that wrong"
-    needed = converged_gap(run.data)
-    if best.slack > needed / 2 and run.cost - best.cost <= needed < run.cost - best.cost + best.slack:
-        return f"The optimum is known only to within {best.slack:.2g}, and converging needs {needed:.2g}"
-    return None
-
-
-def _rounding_of_scores(run: Run) -> float:
-    """Large terms that cancel in a score leave this much noise in the cost."""
-    sizes = np.r_[1.0, np.abs(run.data.X).mean(axis=0)]
-    with np.errstate(over="ignore"):
-        return 4e-16 * float((np.abs(run.theta).reshape(-1, len(sizes)) @ sizes).max())
-
-
-def _without_optimum(run: Run, best: Optimum, doubt: str, cancel: Cancel | None) -> Verdict:
-    late = trend(run, float(run.history.costs[run.history.exact].min()))
+def _without_optimum(run: Run, best: Optimum, doubt: str, late: Trend, cancel: Cancel | None) -> Verdict:
     if late.course is Course.UNSTABLE:
         return Verdict("unstable", math.nan, *_instability(run, late, cancel))
     why = (
