@@ -119,7 +119,7 @@ class Classifier(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[mi
 
 
 def _is_word(class_weight: object) -> bool:
-    return isinstance(class_weight, str) and class_weight in DataOptions.options()["class_weight"].choices
+    return isinstance(class_weight, str) and class_weight in ("none", "balanced")
 
 
 def _class_weights(class_weight: Mapping[Any, Any], y: Any) -> Floats:

@@ -97,7 +97,7 @@ def orthogonalise(matrix: Floats, weights: Floats, floor: float, cancel: Cancel 
         )
         others = np.delete(np.arange(len(places)), taken)
         rest, places, rest_recipes = rest[:, others], places[others], rest_recipes[:, others]
-        for _ in range(40 * bool(len(places))):  # each pass clears 8 to 16 more digits of a huge row
+        for _ in range(40 if len(places) else 0):  # each pass clears 8 to 16 more digits of a huge row
             overlap = inner(basis.columns, rest, weights, cancel)
             rest -= product(basis.columns, overlap, cancel)
             rest_recipes -= basis.recipes @ overlap

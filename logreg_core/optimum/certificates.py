@@ -47,19 +47,19 @@ def duality_gap(objective: Objective, theta: Floats, cost: float) -> float:
     else:
         p = probabilities_of(scores).T.copy()
     weighted = p * weights
-    bends = np.diag(weighted.sum(axis=1)) - weighted @ p.T
-    shift = np.linalg.lstsq(bends[1:, 1:], ((own - p) @ weights)[1:], rcond=1e-300)[0]
+    intercept_hessian = np.diag(weighted.sum(axis=1)) - weighted @ p.T
+    shift = np.linalg.lstsq(intercept_hessian[1:, 1:], ((own - p) @ weights)[1:], rcond=1e-300)[0]
     shift = np.r_[0.0, shift]
     q = p * (1 + shift[:, None] - shift @ p)
     errors = (q - own) * weights
     if not (q.min() >= 0 and np.abs(errors.sum(axis=1)).max() <= 1e-13 * total):
         return math.inf
-    pulls = np.abs(errors[-objective.outputs :] @ objective.X)
+    gradient_sizes = np.abs(errors[-objective.outputs :] @ objective.X)
     bound = -math.inf
     if l2:
-        bound = _entropy(q) @ weights - (np.maximum(pulls - l1, 0) ** 2).sum() / (2 * l2)
+        bound = _entropy(q) @ weights - (np.maximum(gradient_sizes - l1, 0) ** 2).sum() / (2 * l2)
     if l1:  # shrink the errors until the penalty can hold them
-        shrunk = own + (q - own) * (l1 / max(pulls.max(), l1))
+        shrunk = own + (q - own) * (l1 / max(gradient_sizes.max(), l1))
         bound = max(bound, float(_entropy(shrunk) @ weights))
     return abs(cost - float(bound) / total)
 

@@ -36,7 +36,9 @@ def shape_at(data: Dataset, objective: Objective, solution: Solution, cancel: Ca
             errors = np.hypot.reduce(roots, axis=0) / math.sqrt(objective.total_weight)
         ridge = np.diag(objective.penalty.l2 / objective.total_weight * objective.penalised)
         # Each end as a largest eigenvalue, which stays accurate when the columns' sizes differ enormously.
-        ends = [_largest_eigenvalue(it, cancel) for it in (curvature.matrix + ridge, trained @ trained.T)]
+        ends = [
+            _largest_eigenvalue(matrix, cancel) for matrix in (curvature.matrix + ridge, trained @ trained.T)
+        ]
     return Shape(errors, ends[0] * ends[1])
 
 

@@ -46,15 +46,15 @@ def _coordinate_descent(hessian: Floats, strengths: Floats, point: Floats, slope
     for _ in range(SWEEPS):
         gain = size = 0.0
         for j in range(len(point)):
-            bend = hessian[j, j]
-            pull = bend * point[j] - slope[j]
-            excess = abs(pull) - strengths[j]
-            new = (excess if pull > 0 else -excess) / bend if excess > 0 and bend > 0 else 0.0
+            curvature = hessian[j, j]
+            target = curvature * point[j] - slope[j]
+            excess = abs(target) - strengths[j]
+            new = (excess if target > 0 else -excess) / curvature if excess > 0 and curvature > 0 else 0.0
             change = new - point[j]
-            size += bend * new * new
+            size += curvature * new * new
             if change != 0:
                 point[j] = new
-                gain += bend * change * change
+                gain += curvature * change * change
                 for k in range(len(point)):
                     slope[k] += change * hessian[j, k]
         total += gain
@@ -69,13 +69,15 @@ def _solve_nonzero(hessian: Floats, strengths: Floats, point: Floats, slope: Flo
     block = hessian[np.ix_(free, free)]
     units = 1 / np.sqrt(np.maximum(block.diagonal(), 1e-300))
     block = block * units * units[:, None] + 1e-14 * np.eye(len(free))
-    pull = (slope + strengths * np.sign(point))[free]
-    whole = -units * np.linalg.solve(block, units * pull)
-    room = np.where((whole * point[free] < 0) & (strengths[free] > 0), -point[free] / whole, np.inf)
+    gradient = (slope + strengths * np.sign(point))[free]
+    newton_step = -units * np.linalg.solve(block, units * gradient)
+    room = np.where(
+        (newton_step * point[free] < 0) & (strengths[free] > 0), -point[free] / newton_step, np.inf
+    )
     # Stopping at the first zero is sure to gain. Going further, with each weight held once it is zero, may gain more.
     lengths = np.maximum([0, 0.03, 0.1, 0.3, 0.6, 1], min(room.min(), 1.0))[:, None]
-    moves = np.where(room <= lengths, -point[free], lengths * whole)
-    changes = moves @ pull + ((moves / units) @ block * (moves / units)).sum(axis=1) / 2
+    moves = np.where(room <= lengths, -point[free], lengths * newton_step)
+    changes = moves @ gradient + ((moves / units) @ block * (moves / units)).sum(axis=1) / 2
     move = moves[changes.argmin()]
     point[free] += move
     slope += move @ hessian[free]

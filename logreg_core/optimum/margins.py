@@ -32,7 +32,7 @@ class Descent:
         self._counted, self._lines = counted, counted.size
         self._values = np.zeros(len(matrix))
         self.theta = np.zeros(len(recipes))
-        self.cost, self.errors, self._right = self._loss(self._values)
+        self.cost, self.errors, self._own_probability = self._loss(self._values)
         self.gap = math.inf
         self.root = recipes  # root root' is the inverse Hessian, once there is a certificate
 
@@ -53,7 +53,7 @@ class Descent:
                     yield (suspects := sure)
             if root is None and (root := self._change_coordinates()) is None:
                 return
-            whitened = self._pulls(self._values, self.errors) @ self._matrix @ root
+            whitened = self._negative_gradient(self._values, self.errors) @ self._matrix @ root
             step = root @ whitened
             moves, last_gain, gain = self._matrix @ step, gain, float(whitened @ whitened)
             safe = self._is_safe(moves)
@@ -77,7 +77,7 @@ class Descent:
         cost = self._shares @ (np.log1p(rivals + (own - 1)) - lowest) + ridge @ ridge / 2
         return float(cost), odds / (own + rivals)[:, None], own / (own + rivals)
 
-    def _pulls(self, values: Floats, errors: Floats) -> Floats:
+    def _negative_gradient(self, values: Floats, errors: Floats) -> Floats:
         """Minus the cost's derivative by each line's value."""
         return np.concatenate([(self._shares[:, None] * errors).ravel(), -values[self._lines :]])
 
@@ -86,7 +86,7 @@ class Descent:
         lines, ridge = self._matrix[: self._lines], self._matrix[self._lines :]
         weighted = self._shares[:, None] * self.errors
         if rivals == 1:
-            return inner(lines, lines, weighted[:, 0] * self._right, self._cancel) + ridge.T @ ridge
+            return inner(lines, lines, weighted[:, 0] * self._own_probability, self._cancel) + ridge.T @ ridge
         total = ridge.T @ ridge
         for part in pieces(rows, width * math.isqrt(rivals), self._cancel):
             # A variance over the classes, taken about its mean so that nothing cancels.
@@ -94,13 +94,15 @@ class Descent:
             mean = np.einsum("ik,ikj->ij", self.errors[part], block)
             centred = (block - mean[:, None])[weighted[part] > 0]
             total += inner(centred, centred, weighted[part][weighted[part] > 0], self._cancel)
-            total += inner(mean, mean, (self._shares * self._right)[part], self._cancel)
+            total += inner(mean, mean, (self._shares * self._own_probability)[part], self._cancel)
         return total
 
     def _change_coordinates(self) -> Floats | None:
         """To those in which the present Hessian is far from singular."""
-        bends = self._shares[:, None] * self.errors * np.maximum(1 - self.errors, self._right[:, None])
-        weights = np.r_[bends.ravel(), np.ones(len(self._matrix) - self._lines)]
+        curvatures = (
+            self._shares[:, None] * self.errors * np.maximum(1 - self.errors, self._own_probability[:, None])
+        )
+        weights = np.r_[curvatures.ravel(), np.ones(len(self._matrix) - self._lines)]
         units = typical_sizes(self._matrix)  # so that no column's usual rows drown in those of another
         basis = orthogonalise(self._matrix / units, weights, 0.0, self._cancel)
         if len(basis.null):
@@ -127,10 +129,10 @@ class Descent:
             return 0.0
         while not safe and 1 <= length < 8:
             further = self._loss(beyond := values + length * moves)
-            if not (further[0] <= allowed and self._pulls(beyond, further[1]) @ moves > 0):
+            if not (further[0] <= allowed and self._negative_gradient(beyond, further[1]) @ moves > 0):
                 break
             length, values, found = 2 * length, beyond, further
-        self._values, (self.cost, self.errors, self._right) = values, found
+        self._values, (self.cost, self.errors, self._own_probability) = values, found
         return length
 
     def _room(self, moves: Floats) -> float:

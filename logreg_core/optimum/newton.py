@@ -91,7 +91,7 @@ class _Search:
         self.curvature: Curvature | None = None
         self.penalised = any(objective.penalty)
         # A last step: too short to change the cost, yet good for digits of theta.
-        self._spared: Floats | float = 0.0
+        self._last_step: Floats | float = 0.0
         self.theta = near.theta if near else _base_rates(objective)
         self.cost, self.gradient = objective.evaluate(self.theta)
         if near and not self.cost < math.log(objective.classes):
@@ -113,7 +113,7 @@ class _Search:
         patience = _steps_for_one_hessian(objective, stride)
         proven: Minimum | None = None
         if not (self.curvature or self.theta[objective.penalised].any()):
-            self._set_out(stride, patience)
+            self._first_steps(stride, patience)
         for _ in range(200):
             if self._separates():
                 return Minimum(self.theta, self.cost, separable=True)
@@ -136,7 +136,7 @@ class _Search:
             if tolerance == ROUGH:
                 break
             if (gap := self._gap(curvature, steps)) <= CERTIFIED_GAP:
-                proven = Minimum(self.theta + self._spared, self.cost, gap, curvature=curvature)
+                proven = Minimum(self.theta + self._last_step, self.cost, gap, curvature=curvature)
                 if self.is_done(proven):
                     break
             refusals += fresh and (not far or self.theta is before)
@@ -145,7 +145,7 @@ class _Search:
                 break
         return proven or Minimum(self.theta, self.cost)
 
-    def _set_out(self, stride: int, count: int) -> None:
+    def _first_steps(self, stride: int, count: int) -> None:
         """Far from the optimum, the curvature of a few rows is as good a guide as that of all."""
         few = self.objective.n // max(300, 8 * self.objective.size) | 1
         if few > stride:
@@ -173,17 +173,17 @@ class _Search:
 
     def _descend(self, steps: Steps, step: Floats, gain: float, count: int, tolerance: float) -> bool:
         """Take up to `count` steps. True once they lead no further."""
-        self._spared, least, idle = 0.0, gain, 0
+        self._last_step, least, stalled = 0.0, gain, 0
         for left in reversed(range(count)):
             if 0 <= gain <= tolerance * self.cost:
-                self._spared = step
+                self._last_step = step
                 return True
             if not (gain > 0 and self._move(steps, step, gain)):
                 return True
             if left:
                 step, gain = steps.step(self.theta, self.gradient)
-                least, idle = (gain, 0) if gain < least / 2 else (least, idle + 1)
-                if idle > 3 and gain < NOISE * self.cost:
+                least, stalled = (gain, 0) if gain < least / 2 else (least, stalled + 1)
+                if stalled > 3 and gain < NOISE * self.cost:
                     return True  # only rounding is left
         return False
 
@@ -220,12 +220,12 @@ class _Search:
         else:
             root = inverse_root(curvature.of_cost(objective), MOST_INFLATION_IN_PROOF)
         if root is not None:
-            gap = newton_gap(curvature.X, root, self._smallest_slope(), self.theta - curvature.theta)
+            gap = newton_gap(curvature.X, root, self._smallest_subgradient(), self.theta - curvature.theta)
         if not gap <= self.wanted_gap and self.penalised:
             gap = float(np.fmin(gap, duality_gap(objective, self.theta, self.cost)))
         return gap
 
-    def _smallest_slope(self) -> Floats:
+    def _smallest_subgradient(self) -> Floats:
         """The gradient; with L1, the subgradient nearest to zero."""
         if not self.objective.penalty.l1:
             return self.gradient

@@ -151,7 +151,7 @@ class Optimum:
 
     @property
     def condition_number(self) -> float:
-        """Steepest over flattest curvature at the optimum: the higher, the more steps plain descent needs."""
+        """The Hessian's largest eigenvalue over its smallest: the higher, the more steps plain descent needs."""
         return self.condition()
 
     def condition(self, cancel: Cancel | None = None) -> float:
@@ -225,8 +225,14 @@ class Optimum:
 
 
 def _without_nan(values: dict[str, Any]) -> dict[str, Any]:
-    kept = {name: _without_nan(it) if isinstance(it, dict) else it for name, it in values.items()}
-    return {name: it for name, it in kept.items() if it and (isinstance(it, dict) or not math.isnan(it))}
+    """Also within each class, and without the classes that this leaves empty."""
+    kept = {}
+    for name, value in values.items():
+        if isinstance(value, dict):
+            value = _without_nan(value)
+        if value and (isinstance(value, dict) or not math.isnan(value)):
+            kept[name] = value
+    return kept
 
 
 @per_object

@@ -36,8 +36,8 @@ class Solved(NamedTuple):
     theta: Floats
     cost: float
     gap: float
-    apart: Mask  # the margins that separate
-    away: Floats  # a direction that raises each of them by 1 or more, and moves no other
+    separated: Mask  # the margins that separate
+    escape: Floats  # a direction that raises each of them by 1 or more, and moves no other
     idle: Floats  # directions that move no margin
     free: Floats  # directions that move only those that separate
     root: Floats  # root root' is the inverse Hessian in the other directions
@@ -71,51 +71,53 @@ def moves_along(matrix: Floats, found: Span, cancel: Cancel | None) -> Floats:
 def solve(lines: Lines, shares: Floats, ridge: Floats, cancel: Cancel | None) -> Solved:
     """`lines` holds the margins of each row in turn. Half the squares of `ridge` @ theta are the penalty."""
     matrix, width = lines.matrix, lines.matrix.shape[1]
-    apart, pushes = np.zeros(len(matrix), bool), list[tuple[Floats, Mask]]()
+    separated, pushes = np.zeros(len(matrix), bool), list[tuple[Floats, Mask]]()
     kept, idle, free = np.arange(width), np.empty((0, width)), np.empty((0, width))
     theta, cost, gap, root = np.zeros(width), 0.0, 0.0, np.empty((width, 0))
-    while not apart.all():
+    while not separated.all():
         if not len(ridge):
             left = _only(lines, kept)
-            basis = span(left, ~apart, cancel).basis
+            basis = span(left, ~separated, cancel).basis
             null = basis.null @ np.eye(width)[kept]
-            idle, free = (idle, np.vstack([free, null])) if apart.any() else (null, free)
+            idle, free = (idle, np.vstack([free, null])) if separated.any() else (null, free)
             kept = kept[np.sort(basis.kept)]
             del basis
-        left, counted = _only(lines, kept), ~apart.reshape(len(shares), -1)
+        left, counted = _only(lines, kept), ~separated.reshape(len(shares), -1)
         descent = _descent(left.matrix, counted, shares, ridge[:, kept], cancel)
         for suspects in descent.run():
-            if not len(ridge) and (push := _separating(left, ~apart, suspects.ravel(), descent, cancel)):
+            if not len(ridge) and (push := _separating(left, ~separated, suspects.ravel(), descent, cancel)):
                 pushes.append((push[0] @ np.eye(width)[kept], push[1]))
-                apart = apart | push[1]
+                separated = separated | push[1]
                 break
         else:
             theta[kept], cost, gap = descent.theta, descent.cost, descent.gap
             root = np.eye(width)[:, kept] @ descent.root
             gap = max(gap, _rounding(lines, theta, descent, shares))
             break
-    away = np.zeros(width)
+    escape = np.zeros(width)
     for direction, raised in reversed(pushes):
-        away = _pushed(matrix[raised], away, direction, 1.0)
-    if apart.any():
-        theta = _pushed(matrix[apart], theta, away, 2.0 if apart.all() else FAR_MARGIN)
-    return Solved(theta, cost, gap, apart, away, idle, free, root)
+        escape = _pushed(matrix[raised], escape, direction, 1.0)
+    if separated.any():
+        theta = _pushed(matrix[separated], theta, escape, 2.0 if separated.all() else FAR_MARGIN)
+    return Solved(theta, cost, gap, separated, escape, idle, free, root)
 
 
 def _rounding(lines: Lines, theta: Floats, descent: Descent, shares: Floats) -> float:
     """What the columns' own rounding, and any that their change of coordinates added, can do to the cost."""
-    pulls = (shares[:, None] * descent.errors).ravel()
+    residuals = (shares[:, None] * descent.errors).ravel()
     huge = _row_sizes(lines.matrix) > HUGE_ROW
-    usual = (pulls > 0) & ~huge
-    drift = pulls[usual] @ (lines.matrix @ theta - descent.margins.ravel())[usual]
+    usual = (residuals > 0) & ~huge
+    drift = residuals[usual] @ (lines.matrix @ theta - descent.margins.ravel())[usual]
     sizes = np.abs(lines.matrix) @ np.abs(theta) + np.abs(lines.offsets * theta).sum()
-    effects = [(pulls * sizes)[usual]]
-    # One code that is repeated in rows of several classes is rounded alike in each, and their pulls cancel.
-    pulls, matrix = pulls[huge & (pulls > 0)], lines.matrix[huge & (pulls > 0)]
+    effects = [(residuals * sizes)[usual]]
+    # One code that is repeated in rows of several classes is rounded alike in each, and their residuals cancel.
+    residuals, matrix = residuals[huge & (residuals > 0)], lines.matrix[huge & (residuals > 0)]
     for column, weight in zip(matrix.T, theta, strict=True):
         values, groups = np.unique(np.abs(column), return_inverse=True)
-        net = np.bincount(groups, pulls * np.sign(column))
-        effects.append(np.where(np.abs(net) > 1e-6 * np.bincount(groups, pulls), net * values * weight, 0))
+        net = np.bincount(groups, residuals * np.sign(column))
+        effects.append(
+            np.where(np.abs(net) > 1e-6 * np.bincount(groups, residuals), net * values * weight, 0)
+        )
     return 2e-15 * float(np.linalg.norm(np.concatenate(effects))) + 2 * abs(float(drift))
 
 
@@ -154,8 +156,8 @@ def _separating(
     smaller = Lines(moves, np.zeros(len(units)), min(100 * lines.floor, 1e-9))
     inner = solve(smaller, np.full(len(moves), 1 / len(moves)), moves[:0], cancel)
     raised = np.zeros_like(suspects)
-    raised[np.flatnonzero(suspects)[movable]] = inner.apart
-    return (inner.away / units @ found.basis.null, raised) if raised.any() else None
+    raised[np.flatnonzero(suspects)[movable]] = inner.separated
+    return (inner.escape / units @ found.basis.null, raised) if raised.any() else None
 
 
 def _pushed(matrix: Floats, theta: Floats, direction: Floats, least: float) -> Floats:

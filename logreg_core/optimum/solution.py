@@ -164,14 +164,14 @@ def _careful(data: Dataset, objective: Objective, cancel: Cancel | None, wanted_
     theta = as_trained(data, parameters)
     certified = solved.gap <= LARGEST_GAP and bool(np.isfinite(theta).all())
     solution = Solution(
-        theta, solved.cost, solved.gap + min(1e-10, wanted_gap), certified, bool(solved.apart.all())
+        theta, solved.cost, solved.gap + min(1e-10, wanted_gap), certified, bool(solved.separated.all())
     )
     solution.parameters, solution.root, solution.idle = parameters, roots.T, idle
-    if certified and solved.apart.any() and not solution.separable:
+    if certified and solved.separated.any() and not solution.separable:
         unbounded = place.changed_by(solved.free).any(axis=0)
-        twins = (idle != 0) & objective.penalised
-        solution.unbounded = unbounded | twins[(twins & unbounded).any(axis=1)].any(axis=0)
-        settled = np.asarray(solved.apart.reshape(objective.n, -1).all(axis=1))
+        collinear = (idle != 0) & objective.penalised
+        solution.unbounded = unbounded | collinear[(collinear & unbounded).any(axis=1)].any(axis=0)
+        settled = np.asarray(solved.separated.reshape(objective.n, -1).all(axis=1))
         solution.split_classes = tuple(k for k in range(objective.classes) if settled[data.y == k].all())
         solution.open_ends = _open_ends(data, place, settled, cancel)
     return solution

@@ -50,22 +50,22 @@ class SmoothSteps:
 
     def __init__(self, root: Floats) -> None:
         self.root = root
-        self._learnt: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
+        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
 
     def step(self, theta: Floats, gradient: Floats) -> tuple[Floats, float]:
         """And the fall in cost that it promises."""
         step, parts = -gradient, []
-        for moved, change, bend in reversed(self._learnt):
-            parts.append(moved.dot(step) / bend)
+        for moved, change, curvature in reversed(self._pairs):
+            parts.append(moved.dot(step) / curvature)
             step -= parts[-1] * change
         step = self._solve(step)
-        for moved, change, bend in self._learnt:
-            step += (parts.pop() - change.dot(step) / bend) * moved
+        for moved, change, curvature in self._pairs:
+            step += (parts.pop() - change.dot(step) / curvature) * moved
         return step, -float(gradient.dot(step)) / 2
 
     def learn(self, moved: Floats, change: Floats) -> None:
-        if (bend := float(moved.dot(change))) > 0:
-            self._learnt.append((moved, change, bend))
+        if (curvature := float(moved.dot(change))) > 0:
+            self._pairs.append((moved, change, curvature))
 
     def _solve(self, vector: Floats) -> Floats:
         return self.root.dot(vector.dot(self.root))
@@ -76,9 +76,9 @@ class ClassSteps(SmoothSteps):
 
     def _solve(self, vector: Floats) -> Floats:
         step = self._by_class(vector)
-        if self._learnt:  # such a curvature is right only up to a factor
-            _, change, bend = self._learnt[-1]
-            step *= bend / change.dot(self._by_class(change))
+        if self._pairs:  # such a curvature is right only up to a factor
+            _, change, curvature = self._pairs[-1]
+            step *= curvature / change.dot(self._by_class(change))
         return step
 
     def _by_class(self, vector: Floats) -> Floats:
@@ -107,9 +107,11 @@ class ProximalSteps:
 
     def learn(self, moved: Floats, change: Floats) -> None:
         expected = self._matrix @ moved
-        bends = np.array([moved @ change, moved @ expected])
-        if bends[1] / 10 < bends[0] < bends[1] * 10:  # else rounding, or too long a step to learn from
-            both = np.array([change, expected]) / np.sqrt(bends)[:, None]
+        curvatures = np.array([moved @ change, moved @ expected])
+        if (
+            curvatures[1] / 10 < curvatures[0] < curvatures[1] * 10
+        ):  # else rounding, or too long a step to learn from
+            both = np.array([change, expected]) / np.sqrt(curvatures)[:, None]
             self._matrix += both.T @ (both * [[1], [-1]])
 
 
@@ -129,17 +131,17 @@ def class_steps(objective: Objective, theta: Floats, stride: int, cancel: Cancel
     """For softmax with many parameters: these blocks cost a small part of a Hessian, and do most of its work."""
     X, weights = objective.X[::stride], 1.0 if objective.weights is None else objective.weights[::stride]
     p = probabilities_of(scores_of(X, theta)).T
-    bends = p * (1 - p) * weights * stride
+    variances = p * (1 - p) * weights * stride
     if objective.size * objective.width > MOST_MEASURED**2 or not theta[objective.penalised].any():
-        bends = bends.mean(axis=0, keepdims=True)
+        variances = variances.mean(axis=0, keepdims=True)
     roots, ridge = [], objective.penalty.l2 * objective.penalised[: objective.width + 1]
     # Where no penalty does, all rows lend a little curvature to a term that the rows near a boundary lack.
     spare = 0 if objective.penalty.l2 else 1e-3 * np.r_[len(X), np.einsum("ij,ij->j", X, X)]
-    for bend in bends:
-        rows = np.flatnonzero(bend >= 0.02 * bend.mean())
+    for variance in variances:
+        rows = np.flatnonzero(variance >= 0.02 * variance.mean())
         parts = (rows[part] for part in pieces(len(rows), objective.width, cancel))
-        block = sum(weighted_gram(X[part], np.sqrt(bend[part])) for part in parts)
-        diagonal = ridge + spare * bend.mean() + 1e-7 * np.diagonal(block) + 1e-100
+        block = sum(weighted_gram(X[part], np.sqrt(variance[part])) for part in parts)
+        diagonal = ridge + spare * variance.mean() + 1e-7 * np.diagonal(block) + 1e-100
         if (
             root := inverse_root((block + np.diag(diagonal)) / objective.total_weight, MOST_INFLATION)
         ) is None:

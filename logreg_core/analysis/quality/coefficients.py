@@ -25,7 +25,10 @@ def coefficient_table(run: Run) -> dict[str, list[str] | Floats]:
         "optimum": best.parameters,
         "as trained": run.theta,
         "standard error": best.errors,
-        **{name: np.where((it > 0) & (it < math.inf), it, math.nan) for name, it in ratios.items()},
+        **{
+            name: np.where((ratio > 0) & (ratio < math.inf), ratio, math.nan)
+            for name, ratio in ratios.items()
+        },
         "p-value": np.array([math.erfc(abs(z) / math.sqrt(2)) for z in best.parameters / best.errors]),
     }
 

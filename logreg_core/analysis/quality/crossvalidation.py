@@ -117,7 +117,7 @@ def cross_validate(
         figures.append([_held_out(part, theta) for part in parts for theta in optima(part, path)])
     losses, accuracies = np.array(figures)[:, ::-1].transpose(2, 0, 1)
     sizes = held.sum(axis=1) if data.counts is None else held @ data.counts
-    log_loss, accuracy = (sizes @ it / sizes.sum() for it in (losses, accuracies))
+    log_loss, accuracy = (sizes @ figure / sizes.sum() for figure in (losses, accuracies))
     if np.isnan(log_loss).all():
         raise InputError(
             "At every value, some fold separates or has no certified optimum. Add an L2 penalty, and try again."

@@ -140,9 +140,15 @@ class Evaluation:
         self._need_two_classes()
         predicted = sigmoid(self.scores)
         places = np.minimum((predicted * bins).astype(int), bins - 1)
-        counts, said, seen = (np.bincount(places, self._counts * it, bins) for it in (1, predicted, self.y))
+        counts, expected, observed = (
+            np.bincount(places, self._counts * value, bins) for value in (1, predicted, self.y)
+        )
         used = counts > 0
-        return said[used] / counts[used], seen[used] / counts[used], np.asarray(counts[used], np.float64)
+        return (
+            expected[used] / counts[used],
+            observed[used] / counts[used],
+            np.asarray(counts[used], np.float64),
+        )
 
     @property
     def _counts(self) -> Floats:

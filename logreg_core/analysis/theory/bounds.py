@@ -52,7 +52,7 @@ def bound_for(run: Run, best: Optimum) -> Bound:
 
     if settings.searches:
         rate = min(1.0, 1 / (2 * L))  # it starts from 1, and accepts any step up to 1/L
-        given = f"the search accepts only steps that pay, and none is shorter than α = {rate:.3g}"
+        given = f"the search accepts only steps that lower the cost enough, and none is shorter than α = {rate:.3g}"
         return bound("1/t", r"\frac{R^2}{2 \alpha t}", given, lambda t: R**2 / (2 * rate * t))
     limit = 1 if penalty.l1 or settings.optimizer == "fista" else 2
     if rate * L > SLACK if limit == 1 else rate * L >= 2:

@@ -46,7 +46,7 @@ def _theory(run: Run, *, cancel: Cancel | None) -> Theory:
 
 def pace_of(updates: Floats, gaps: Floats) -> str:
     """How the gap fell late in the run, before rounding took over."""
-    peaks = np.maximum.accumulate(gaps[::-1])[::-1]  # ripples are judged by their crests
+    peaks = np.maximum.accumulate(gaps[::-1])[::-1]  # ripples are judged by their local maxima
     updates, logs = updates[peaks > SMALLEST_GAP], np.log10(peaks[peaks > SMALLEST_GAP])
     if len(logs) < 4:
         return ""

@@ -26,7 +26,7 @@ def _rule_climbs(run: Run) -> bool:
         return bool(first.gradient @ (first.after - first.before) > 0)
 
 
-def too_large(run: Run) -> str:
+def cause_of_instability(run: Run) -> str:
     settings, rate = run.settings, run.rate
     if _rule_climbs(run):
         return "This rule's first step goes uphill, with the gradient instead of against it: check its signs."
@@ -40,7 +40,7 @@ def too_large(run: Run) -> str:
     return f"At the rate {rate:.3g}, this optimiser's steps overshoot."
 
 
-def steadier(run: Run) -> Remedy | None:
+def remedy_for_instability(run: Run) -> Remedy | None:
     """For an unstable run. None where no change to its own method is left to try."""
     if _rule_climbs(run):
         return None
@@ -52,10 +52,12 @@ def steadier(run: Run) -> Remedy | None:
         return remedies.standardise(run)
     if typed and run.settings.method.unit_step:
         return remedies.automatic_rate(run)
-    return quieter(run) if run.stop_reason != "overflow" and run.cost < run.history.costs[0] else None
+    return (
+        remedy_for_noise(run) if run.stop_reason != "overflow" and run.cost < run.history.costs[0] else None
+    )
 
 
-def quieter(run: Run) -> Remedy | None:
+def remedy_for_noise(run: Run) -> Remedy | None:
     """For a run whose steps are too long to settle."""
     if remedies.can_standardise(run):
         return remedies.standardise(run)
@@ -115,21 +117,21 @@ def _shape(run: Run, best: Optimum, culprit: Suspect | None) -> str:
     """What makes the valley. Each cause is checked on the table itself."""
     data = run.data
     rule_fired = run.stop_reason in ("gradient", "cost")
-    fooled = " Its floor is so flat that the stop rule fired there." if rule_fired else ""
+    stop_note = " Its floor is so flat that the stop rule fired there." if rule_fired else ""
     if culprit:
-        return f"{about_stray(culprit)}, which makes the cost {_valley(best)}. Check that value.{fooled}"
+        return f"{about_stray(culprit)}, which makes the cost {_valley(best)}. Check that value.{stop_note}"
     if best.unbounded:
         return "Part of the data separates, so descent only creeps towards it."
     if obstacles.nearly_collinear(data):
-        return f"{_twins(data)}, which makes the cost {_valley(best)}.{fooled}"
+        return f"{_about_collinearity(data)}, which makes the cost {_valley(best)}.{stop_note}"
     raw = "On raw columns the" if obstacles.badly_scaled(data) else "The"
-    return f"{raw} cost is {_valley(best)}, along which descent crawls.{fooled}"
+    return f"{raw} cost is {_valley(best)}, along which descent crawls.{stop_note}"
 
 
 def numerical_trouble(run: Run, best: Optimum, cancel: Cancel | None) -> str:
     """What may have stood in the way of a certificate, as a sentence to append; else no text."""
     culprit = best.culprit(cancel)
-    found = about_stray(culprit) if culprit else _twins(run.data)
+    found = about_stray(culprit) if culprit else _about_collinearity(run.data)
     return found and f" {found}."
 
 
@@ -139,7 +141,7 @@ def about_stray(suspect: Suspect) -> str:
     return f'The column "{stray.column}" holds {stray.value:.10g}, far from its other values{also}'
 
 
-def _twins(data: Dataset) -> str:
+def _about_collinearity(data: Dataset) -> str:
     if not (terms := obstacles.nearly_collinear(data)):
         return ""
     names = [f'"{term}"' for term in terms]

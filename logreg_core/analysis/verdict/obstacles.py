@@ -1,4 +1,4 @@
-"""What in a table makes its cost hard to descend: the columns' sizes, or terms that are near twins."""
+"""What in a table makes its cost hard to descend: the columns' sizes, or terms that are nearly collinear."""
 
 import numpy as np
 
@@ -27,12 +27,12 @@ def nearly_collinear(data: Dataset) -> tuple[str, ...]:
     _, sizes, directions = np.linalg.svd(rows, full_matrices=False)
     weakest = (
         np.count_nonzero(sizes > 1e-11) - 1
-    )  # an exact combination changes no score, so it slows nothing
+    )  # an exact combination changes no score, so term slows nothing
     if weakest < 1 or sizes[weakest] ** 2 > NEARLY_COLLINEAR:
         return ()
     shares = np.abs(directions[weakest])
     involved = max(2, np.count_nonzero(shares > 0.1 * shares.max()))
-    return tuple(data.terms[it] for it in np.argsort(-shares, kind="stable")[:involved])
+    return tuple(data.terms[term] for term in np.argsort(-shares, kind="stable")[:involved])
 
 
 @per_object
@@ -44,6 +44,6 @@ def badly_scaled(data: Dataset) -> bool:
         rows = _sample(data.X)
         centres, spreads = rows.mean(axis=0), rows.std(axis=0)
         centres, spreads = centres[spreads > 0], spreads[spreads > 0]
-        steepest = 1 + centres @ centres + (spreads**2).max(initial=0)
-        flatness = 1 + ((centres / spreads) ** 2).sum() + (spreads**-2).max(initial=0)
-        return not steepest * flatness < 200
+        largest_curvature = 1 + centres @ centres + (spreads**2).max(initial=0)
+        inverse_smallest = 1 + ((centres / spreads) ** 2).sum() + (spreads**-2).max(initial=0)
+        return not largest_curvature * inverse_smallest < 200

@@ -1,7 +1,7 @@
 """The changes that a verdict can recommend.
 
-They form a ladder. Each one hands something that was typed (the rate, the stop, raw columns) back to the lab,
-and once nothing typed is left, `finish` goes to the optimum. So no chain repeats or takes over three clicks.
+Each one resets a setting of the user's (the rate, the stop, raw columns) to auto, and once all are on auto,
+`finish` goes to the optimum. So no chain repeats or takes over three clicks, once a typed rule is defined.
 Only `add_penalty` and `add_terms` change the cost that is minimised.
 """
 
@@ -66,7 +66,7 @@ def is_last_try(run: Run) -> bool:
 
 
 def can_standardise(run: Run) -> bool:
-    """Whether that would cure the crawl. Under a penalty it would also be another problem, so it does not."""
+    """Whether that would speed descent up. Under a penalty it would also be another problem, so it does not."""
     data = run.data
     return (
         not any(run.settings.penalty)

@@ -84,7 +84,7 @@ def _judge(run: Run, *, cancel: Cancel | None) -> Verdict:
             f"{distance}, and only jitters between {late.range}. At a rate of "
             f"{run.rate:.3g}, the noise of batches of {run.batch_size:,} undoes each gain.{_needed(run, gap)}"
         )
-        return Verdict("noise_floor", gap, why, causes.quieter(run) or _last_remedy(run, best))
+        return Verdict("noise_floor", gap, why, causes.remedy_for_noise(run) or _last_remedy(run, best))
     cause, remedy = causes.slowness(run, best, cancel)
     return Verdict("stopped_early", gap, f"{distance}.{_needed(run, gap)} {cause}", remedy)
 
@@ -106,7 +106,7 @@ def _instability(run: Run, late: Trend, cancel: Cancel | None) -> tuple[str, Rem
     if undefined := find_undefined(run, cancel=cancel):
         why = f"The run ended after {count(run.iterations, 'update')}. {undefined.explanation}"
         return why, remedies.replace_rule(run, undefined.label, undefined.guarded_rule)
-    return f"{late.symptom} {causes.too_large(run)}", causes.steadier(run)
+    return f"{late.symptom} {causes.cause_of_instability(run)}", causes.remedy_for_instability(run)
 
 
 def _last_remedy(run: Run, best: Optimum) -> Remedy:

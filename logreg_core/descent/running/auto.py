@@ -22,15 +22,15 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
     """The same settings with nothing left on auto."""
     n, parameters, method = len(data.y), objective_of(data).size, settings.method
     if settings.start is not None and len(settings.start) != parameters:
-        order = "the intercept, then one for each term" + ", class by class" * (data.outputs > 1)
+        order = "the intercept, then one for each term" + (", class by class" if data.outputs > 1 else "")
         raise InputError(
             f"The starting point needs {parameters} numbers ({order}), not {len(settings.start)}."
         )
-    terrain = Smoothness(data, settings.l2, settings.batch_rows(n))
-    usual = method.automatic_settings(terrain.noisy)
+    smoothness = Smoothness(data, settings.l2, settings.batch_rows(n))
+    usual = method.automatic_settings(smoothness.noisy)
     budget = settings.budget or _budget(data, settings)
     chosen = settings.but(
-        learning_rate=settings.learning_rate or method.automatic_rate(terrain, settings),
+        learning_rate=settings.learning_rate or method.automatic_rate(smoothness, settings),
         budget=budget,
         threshold=automatic_threshold(data, settings, budget)
         if settings.threshold is None
@@ -39,11 +39,11 @@ def resolve(data: Dataset, settings: Settings) -> Settings:
     )
     if settings.schedule is None:
         # Noise, and steps that keep their length as the gradient shrinks, only die down if the rate does.
-        needs_decay = method.needs_decay or (terrain.noisy and method.needs is Needs.ANY_BATCH)
+        needs_decay = method.needs_decay or (smoothness.noisy and method.needs is Needs.ANY_BATCH)
         decays = needs_decay and settings.learning_rate is None
-        return _with_decay(chosen, terrain) if decays else chosen.but(schedule="constant")
+        return _with_decay(chosen, smoothness) if decays else chosen.but(schedule="constant")
     if settings.schedule != "constant" and settings.half_life is None:
-        return chosen.but(half_life=_half_life(chosen, terrain, settings.schedule))
+        return chosen.but(half_life=_half_life(chosen, smoothness, settings.schedule))
     return chosen
 
 
@@ -78,25 +78,28 @@ def _batch_budget(settings: Settings, n: int, rows: int) -> int:
     return fewest if settings.method.unit_step else max(fewest, rows)
 
 
-def _with_decay(chosen: Settings, terrain: Smoothness) -> Settings:
+def _with_decay(chosen: Settings, smoothness: Smoothness) -> Settings:
     """A schedule that ends the run early where there is time to settle; else one that uses all the time."""
-    schedule, fewest_halvings = ("inverse-time", 300) if terrain.noisy else ("exponential", 25)
-    half_life = _half_life(chosen, terrain, schedule)
-    if last_update(chosen, len(terrain.data.y)) < fewest_halvings * half_life or chosen.method.slows_itself:
-        schedule, half_life = "cosine", _half_life(chosen, terrain, "cosine")
+    schedule, fewest_halvings = ("inverse-time", 300) if smoothness.noisy else ("exponential", 25)
+    half_life = _half_life(chosen, smoothness, schedule)
+    if (
+        last_update(chosen, len(smoothness.data.y)) < fewest_halvings * half_life
+        or chosen.method.slows_itself
+    ):
+        schedule, half_life = "cosine", _half_life(chosen, smoothness, "cosine")
     return chosen.but(schedule=schedule, half_life=half_life)
 
 
-def _half_life(chosen: Settings, terrain: Smoothness, schedule: str) -> float:
-    horizon = last_update(chosen, len(terrain.data.y))
+def _half_life(chosen: Settings, smoothness: Smoothness, schedule: str) -> float:
+    horizon = last_update(chosen, len(smoothness.data.y))
     if schedule == "cosine":
         return horizon / 2  # so that the rate reaches zero with the last update
     # Three times the updates that shrink the error by a factor of e in its slowest direction.
-    pace = chosen.method.pace(terrain, chosen, chosen.first_rate)
-    needed = 3 / max(pace * flattest_curvature(terrain.data, chosen.l2), 1e-300)
-    if schedule == "exponential" and terrain.noisy:
+    pace = chosen.method.pace(smoothness, chosen, chosen.first_rate)
+    needed = 3 / max(pace * flattest_curvature(smoothness.data, chosen.l2), 1e-300)
+    if schedule == "exponential" and smoothness.noisy:
         needed *= 30  # the rate must still be of use when the noise has gone
-    needed = max(needed, chosen.method.shortest_half_life(terrain, chosen))
+    needed = max(needed, chosen.method.shortest_half_life(smoothness, chosen))
     return max(1.0, min(needed, horizon / (10 if schedule == "exponential" else 20)))
 
 
@@ -111,5 +114,6 @@ def flattest_curvature(data: Dataset, l2: float) -> float:
     rough = assemble(sample, Settings(optimizer="newton", learning_rate=SEARCH, stop="cost", threshold=1e-4))
     rough.begin()
     rough.run_until(10 if whole.size <= 200 else 0)  # many terms make a step too slow to wait for
-    bends = np.linalg.eigvalsh(sample.hessian(rough.state.theta))
-    return float(bends[bends >= 1e-13 * bends[-1]][0])  # collinear columns add directions that change nothing
+    eigenvalues = np.linalg.eigvalsh(sample.hessian(rough.state.theta))
+    # Collinear columns add directions that change nothing.
+    return float(eigenvalues[eigenvalues >= 1e-13 * eigenvalues[-1]][0])

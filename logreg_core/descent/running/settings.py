@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from operator import methodcaller
 from typing import Any, Self, TypeVar
 
 from logreg_core.descent.rates import SCHEDULES, SEARCH
@@ -35,10 +36,12 @@ def _judges_batches(settings: "Settings") -> bool:
 def _with_hyperparameters(settings: Class) -> Class:
     """Add a setting for each hyperparameter that an optimiser declares."""
     annotations = dict(settings.__annotations__)
-    for declared in (it for method in OPTIMIZERS.values() for it in method.hyperparameters().values()):
-        it = replace(declared.option, applies=lambda chosen, name=declared.name: chosen.uses(name))  # type: ignore[misc]
-        setattr(settings, declared.name, field(default=it.default, metadata={"option": it}))
-        annotations[declared.name] = it.kind
+    for method in OPTIMIZERS.values():
+        for declared in method.hyperparameters().values():
+            applies = methodcaller("uses", declared.name)
+            setting = replace(declared.option, applies=applies)
+            setattr(settings, declared.name, field(default=setting.default, metadata={"option": setting}))
+            annotations[declared.name] = setting.kind
     settings.__annotations__ = annotations
     return settings
 
@@ -52,71 +55,137 @@ class Settings(Declared):
     """
 
     batch_size: int | None = option(
-        None, int, "Batch size", "Rows per update: all of them (batch), 1 (stochastic) or a few (mini-batch).",
-        at_least=1, none_word="full", applies=lambda it: it.method.needs is not Needs.ALL_ROWS,
-    )  # fmt: skip
+        None,
+        int,
+        "Batch size",
+        "Rows per update: all of them (batch), 1 (stochastic) or a few (mini-batch).",
+        at_least=1,
+        none_word="full",
+        applies=lambda chosen: chosen.method.needs is not Needs.ALL_ROWS,
+    )
     optimizer: str = option(
-        "gd", str, "Optimiser", "The rule that turns the gradient into a step.",
+        "gd",
+        str,
+        "Optimiser",
+        "The rule that turns the gradient into a step.",
         choices={name: method.label for name, method in OPTIMIZERS.items()},
-    )  # fmt: skip
+    )
     learning_rate: float | str | None = option(
-        None, float, "Learning rate",
+        None,
+        float,
+        "Learning rate",
         "The size of each step, such as 0.001 or 1e-6. Auto picks a safe one; search tries out each step.",
-        above=0, none_word="auto", words=(SEARCH,),
-    )  # fmt: skip
+        above=0,
+        none_word="auto",
+        words=(SEARCH,),
+    )
     stop: str = option("gradient", str, "Stop policy", "The rule that ends the run.", choices=STOPS)
     threshold: float | None = option(
-        None, float, "Threshold",
+        None,
+        float,
+        "Threshold",
         "The number of updates (auto: 5000), or the cost change or gradient norm to get below "
         "(auto: 1e-6, or less with many cases).",
-        above=0, none_word="auto", counts=True,
-    )  # fmt: skip
+        above=0,
+        none_word="auto",
+        counts=True,
+    )
     l2: float = option(
-        0.0, float, "L2 penalty", "Pulls the coefficients towards zero: Ng's lambda, scikit-learn's alpha, or 1/C.",
-        at_least=0, at_most=1e15,
-    )  # fmt: skip
+        0.0,
+        float,
+        "L2 penalty",
+        "Shrinks the coefficients towards zero: Ng's lambda, scikit-learn's alpha, or 1/C.",
+        at_least=0,
+        at_most=1e15,
+    )
     l1: float = option(
-        0.0, float, "L1 penalty", "Sets the weakest coefficients to exactly zero: scikit-learn's alpha, or 1/C.",
-        at_least=0, at_most=1e15, applies=lambda it: it.method.takes_l1 and not it.rule,
-    )  # fmt: skip
+        0.0,
+        float,
+        "L1 penalty",
+        "Sets the weakest coefficients to exactly zero: scikit-learn's alpha, or 1/C.",
+        at_least=0,
+        at_most=1e15,
+        applies=lambda chosen: chosen.method.takes_l1 and not chosen.rule,
+    )
     schedule: str | None = option(
-        None, str, "Schedule", "How the rate falls. Auto keeps a typed rate constant.",
-        choices={name: shape.label for name, shape in SCHEDULES.items()}, none_word="auto",
-        applies=lambda it: not it.searches,
-    )  # fmt: skip
+        None,
+        str,
+        "Schedule",
+        "How the rate falls. Auto keeps a typed rate constant.",
+        choices={name: shape.label for name, shape in SCHEDULES.items()},
+        none_word="auto",
+        applies=lambda chosen: not chosen.searches,
+    )
     half_life: float | None = option(
-        None, float, "Half-life", "T: the number of updates after which the schedule has halved the rate.",
-        above=0, none_word="auto", counts=True, applies=lambda it: it.schedule not in (None, "constant"),
-    )  # fmt: skip
+        None,
+        float,
+        "Half-life",
+        "T: the number of updates after which the schedule has halved the rate.",
+        above=0,
+        none_word="auto",
+        counts=True,
+        applies=lambda chosen: chosen.schedule not in (None, "constant"),
+    )
     order: str = option(
-        "shuffle", str, "Row order", "The order in which stochastic and mini-batch runs visit the rows.",
-        choices=ORDERS, applies=lambda it: it.batch_size is not None,
-    )  # fmt: skip
+        "shuffle",
+        str,
+        "Row order",
+        "The order in which stochastic and mini-batch runs visit the rows.",
+        choices=ORDERS,
+        applies=lambda chosen: chosen.batch_size is not None,
+    )
     check: str = option(
-        "epoch", str, "Stop check",
+        "epoch",
+        str,
+        "Stop check",
         "Judge the stop rule on all rows at each epoch's end, or after every update as textbooks do.",
-        choices={"epoch": "At each epoch's end", "update": "After every update"}, applies=_judges_batches,
-    )  # fmt: skip
+        choices={"epoch": "At each epoch's end", "update": "After every update"},
+        applies=_judges_batches,
+    )
     patience: int = option(
-        3, int, "Patience", "How many epochs in a row the stop rule must hold.",
-        at_least=1, at_most=10**9, applies=lambda it: _judges_batches(it) and it.check == "epoch",
-    )  # fmt: skip
+        3,
+        int,
+        "Patience",
+        "How many epochs in a row the stop rule must hold.",
+        at_least=1,
+        at_most=10**9,
+        applies=lambda chosen: _judges_batches(chosen) and chosen.check == "epoch",
+    )
     budget: int | None = option(
-        None, int, "Budget", "The run ends after visiting this many rows, even if its rule has not fired.",
-        at_least=1, at_most=MOST_ROWS, none_word="auto", applies=lambda it: it.stop != "iterations",
-    )  # fmt: skip
+        None,
+        int,
+        "Budget",
+        "The run ends after visiting this many rows, even if its rule has not fired.",
+        at_least=1,
+        at_most=MOST_ROWS,
+        none_word="auto",
+        applies=lambda chosen: chosen.stop != "iterations",
+    )
     start: tuple[float, ...] | None = option(
-        None, float, "Starting point", "The intercept, then each coefficient, on the columns as trained: 0,1,-1.",
-        many=True, none_word="zero",
-    )  # fmt: skip
+        None,
+        float,
+        "Starting point",
+        "The intercept, then each coefficient, on the columns as trained: 0,1,-1.",
+        many=True,
+        none_word="zero",
+    )
     seed: int = option(
-        0, int, "Seed", "Fixes the order in which stochastic and mini-batch runs visit the rows.",
-        at_least=0, below=2**53, applies=lambda it: it.batch_size is not None and it.order != "file",
-    )  # fmt: skip
+        0,
+        int,
+        "Seed",
+        "Fixes the order in which stochastic and mini-batch runs visit the rows.",
+        at_least=0,
+        below=2**53,
+        applies=lambda chosen: chosen.batch_size is not None and chosen.order != "file",
+    )
     rule: str | None = option(
-        None, str, "Update rule", 'Your own update, in place of the optimiser\'s: "theta = theta - rate*sign(g)".',
-        none_word="", applies=lambda it: it.rule is not None,
-    )  # fmt: skip
+        None,
+        str,
+        "Update rule",
+        'Your own update, in place of the optimiser\'s: "theta = theta - rate*sign(g)".',
+        none_word="",
+        applies=lambda chosen: chosen.rule is not None,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -143,13 +212,15 @@ class Settings(Declared):
         if method.needs is Needs.ALL_ROWS and self.batch_size is not None:
             raise Clash(
                 f"{name} needs all rows in every update; leave the batch size on full.",
-                batch_size=None, optimizer="gd",
-            )  # fmt: skip
+                batch_size=None,
+                optimizer="gd",
+            )
         if method.needs in (Needs.SAGA, Needs.SVRG) and self.batch_size is None:
             raise Clash(
                 f"{name} takes the noise out of small batches, so it needs a batch size, such as 1.",
-                batch_size=1, optimizer="gd",
-            )  # fmt: skip
+                batch_size=1,
+                optimizer="gd",
+            )
         if self.rule and method.needs is Needs.ALL_ROWS:
             raise Clash(
                 f"A typed rule cannot stand in for {name}; use the optimiser gd.", rule=None, optimizer="gd"
@@ -158,26 +229,30 @@ class Settings(Declared):
             raise Clash(
                 f"{'A typed rule' if self.rule else name} has no sound way to take an L1 penalty; "
                 f"use one of {_those_that('takes_l1')}.",
-                l1=0.0, **({"rule": None} if self.rule else {"optimizer": "gd"}),
-            )  # fmt: skip
+                l1=0.0,
+                **({"rule": None} if self.rule else {"optimizer": "gd"}),
+            )
 
     def _check_search(self) -> None:
         if self.rule or not self.method.can_search:
             raise Clash(
                 f"A line search works with {_those_that('can_search')}, whose steps always point downhill; "
                 f"give {'a typed rule' if self.rule else self.method.label} a learning rate.",
-                learning_rate=None, **({"rule": None} if self.rule else {"optimizer": "gd"}),
-            )  # fmt: skip
+                learning_rate=None,
+                **({"rule": None} if self.rule else {"optimizer": "gd"}),
+            )
         if self.batch_size is not None:
             raise Clash(
                 "A line search needs the exact cost; leave the batch size on full, or give a learning rate.",
-                learning_rate=None, batch_size=None,
-            )  # fmt: skip
+                learning_rate=None,
+                batch_size=None,
+            )
         if self.schedule not in (None, "constant"):
             raise Clash(
                 "A line search chooses each step itself; drop the schedule, or give a learning rate.",
-                schedule=None, learning_rate=1.0,
-            )  # fmt: skip
+                schedule=None,
+                learning_rate=1.0,
+            )
 
     def adjusted(self, **changes: Any) -> Self:
         """With these changes, and with whatever else clashes with them given way."""
@@ -207,7 +282,7 @@ class Settings(Declared):
     def uses(self, hyperparameter: str) -> bool:
         """A typed rule holds its own numbers."""
         return not self.rule and any(
-            it.name == hyperparameter for it in self.method.hyperparameters().values()
+            declared.name == hyperparameter for declared in self.method.hyperparameters().values()
         )
 
     @property
