@@ -25,9 +25,8 @@ def nearly_collinear(data: Dataset) -> tuple[str, ...]:
     rows -= rows.mean(axis=0)
     rows /= np.maximum(np.linalg.norm(rows, axis=0), 1e-300)
     _, sizes, directions = np.linalg.svd(rows, full_matrices=False)
-    weakest = (
-        np.count_nonzero(sizes > 1e-11) - 1
-    )  # an exact combination changes no score, so term slows nothing
+    # An exact combination changes no score, so it slows nothing.
+    weakest = np.count_nonzero(sizes > 1e-11) - 1
     if weakest < 1 or sizes[weakest] ** 2 > NEARLY_COLLINEAR:
         return ()
     shares = np.abs(directions[weakest])
