@@ -117,23 +117,29 @@ def collect(slot: str) -> Any:
 def watch(job: Job, draw: Callable[[Any], object]) -> None:
     """Show the job's progress and a Stop button until it ends."""
 
+    def stop_and_wait() -> None:
+        job.stopped.set()
+        job.done.wait(2)
+
     @st.fragment(run_every=0.4)
     def poll() -> None:
-        with st.container(horizontal=True, vertical_alignment="center", key=f"job-{job.slot}"):
-            if st.button(
-                "Stop", key=f"stop.{job.slot}", help="Stop now, and keep what has been done so far."
-            ):
-                job.stopped.set()
-                job.done.wait(2)
-            if job.done.is_set():
-                st.rerun()
-            with st.container():
-                if (progress := job.progress) is None:
-                    st.progress(0.0, "Getting ready…")
-                else:
-                    draw(progress)
+        if job.done.is_set():
+            st.rerun()
+        if (progress := job.progress) is None:
+            st.progress(0.0, "Getting ready…")
+        else:
+            draw(progress)
 
-    poll()
+    # Outside the fragment, one click is one run of the page, and that run already has the job's result.
+    with st.container(horizontal=True, vertical_alignment="center", key=f"job-{job.slot}"):
+        st.button(
+            "Stop",
+            key=f"stop.{job.slot}",
+            help="Stop now, and keep what has been done so far.",
+            on_click=stop_and_wait,
+        )
+        with st.container():
+            poll()
 
 
 def count_bar(progress: tuple[int, int]) -> None:
