@@ -40,7 +40,8 @@ def set_up(task: str) -> None:
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     extras = tomllib.loads(project)["dependency-groups"].get(task, [])
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--editable", str(ROOT), *extras], check=True, stdout=sys.stderr)
+    # An older wheel beats a newer release that must be built, as numba must on an Intel Mac.
+    subprocess.run([*pip, "--prefer-binary", "--editable", str(ROOT), *extras], check=True, stdout=sys.stderr)
     installed.write_text(wanted, encoding="utf-8")
 
 
