@@ -12,6 +12,11 @@ EXPECTED_ERRORS = (
 )
 
 
+def pytest_itemcollected(item):
+    if {"browser", "webkit"} & set(item.fixturenames):
+        item.add_marker(pytest.mark.browser)
+
+
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
