@@ -6,15 +6,27 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from playwright.sync_api import Browser, BrowserContext, Error, Page, Playwright
 
+Found = TypeVar("Found")
 PROJECT = Path(__file__).resolve().parent.parent
 LAB = [str(Path(sys.executable).with_name("logreg-lab")), "--no-browser", "--port"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def wait_until(look: Callable[[], Found], seconds: float = 120, pause: float = 0.02) -> Found:
+    """The first true value that `look` gives."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still waiting after {seconds} seconds.")
+        time.sleep(pause)
+    return found
 
 
 def streamlit_run(script: Path) -> list[str]:
@@ -49,7 +61,12 @@ class Server:
         self.log = home / "server.log"
         self.log.write_text("")
         self._command = [*command, str(self.port)]
-        self._environment = {**os.environ, "LOGREG_LAB_HOME": str(home), **environment}
+        self._environment = {
+            **os.environ,
+            "LOGREG_LAB_HOME": str(home),
+            "LOGREG_LAB_PRECOMPILE": "0",
+            **environment,
+        }
         self._start()
 
     def _start(self) -> None:

@@ -7,14 +7,13 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import logreg_core as lr
 from logreg_core.data.samples import sample_path
-from tests.browsing import PROJECT, serving
+from tests.browsing import PROJECT, serving, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and links")
 EXAMS = str(sample_path("exams"))
@@ -76,10 +75,7 @@ def test_the_dashboard_opens_a_browser_unless_told_and_closes_quietly(lab, tmp_p
     browser.write_text(f'#!/bin/sh\necho "$1" > "{opened}.part" && mv "{opened}.part" "{opened}"\n')
     browser.chmod(0o700)
     with serving(tmp_path / "home", [*lab, *flags, "--port"], BROWSER=str(browser)) as server:
-        deadline = time.monotonic() + 90
-        while "Logreg Lab is at" not in server.log.read_text() or not (flags or opened.exists()):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        wait_until(lambda: "Logreg Lab is at" in server.log.read_text() and (flags or opened.exists()))
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(60) == 0
     assert "Traceback" not in server.log.read_text()

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import pytest
 from selenium.webdriver import ActionChains, WebKitGTK, WebKitGTKService
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 
 import logreg_core as lr
 from pages.parts.server.routes import PAGES
+from tests.browsing import wait_until
 from tests.pages.missing import cannot_run
 
 # Selenium's own class for WebKitGTK makes this call.
@@ -60,20 +60,16 @@ def webkit(server, tmp_path, monkeypatch):
             browser.set_window_size(1440, 1000)
             browser.get(f"{server.url}/?stop=iterations&threshold=200")
             browser.execute_script(NOTE_ERRORS)
-            wait_until(browser, lambda: browser.execute_script(DRAWN, 3))
+            wait_until(lambda: browser.execute_script(DRAWN, 3))
             yield browser
             assert browser.execute_script("return errors") == []
-
-
-def wait_until(browser, condition):
-    WebDriverWait(browser, timeout=120, poll_frequency=0.05).until(lambda _: condition())
 
 
 def wait_for_run(browser, run):
     """Until the page shows this run's cost and verdict."""
     words = f"{run.cost:.6f}", f"{lr.verdict(run).title}."
     page = browser.find_element(By.TAG_NAME, "body")
-    wait_until(browser, lambda: all(word in page.get_property("innerText") for word in words))
+    wait_until(lambda: all(word in page.get_property("innerText") for word in words))
 
 
 def test_train_draws_its_verdict_and_follows_a_drag(webkit, exams):
@@ -85,22 +81,22 @@ def test_train_draws_its_verdict_and_follows_a_drag(webkit, exams):
     def move_by(pixels):
         rate, curve = box.get_property("value"), webkit.execute_script(COST_CURVE)
         ActionChains(webkit, duration=0).move_by_offset(pixels, 0).perform()
-        wait_until(webkit, lambda: box.get_property("value") != rate)
+        wait_until(lambda: box.get_property("value") != rate)
         wait_for_run(webkit, lr.train(exams, SHORT.but(learning_rate=box.get_property("value"))))
-        wait_until(webkit, lambda: webkit.execute_script(COST_CURVE) != curve)
+        wait_until(lambda: webkit.execute_script(COST_CURVE) != curve)
 
     ActionChains(webkit, duration=0).move_to_element_with_offset(slider, -step, 0).click_and_hold().perform()
     move_by(step)
     move_by(step)
     assert "learning_rate" not in webkit.current_url
     ActionChains(webkit).release().perform()
-    wait_until(webkit, lambda: "learning_rate" in webkit.current_url)
+    wait_until(lambda: "learning_rate" in webkit.current_url)
 
 
 @pytest.mark.slow
 def test_every_page_draws_its_charts(webkit):
     for name in reversed(PAGES):
         webkit.find_element(By.LINK_TEXT, name.title()).click()
-        wait_until(webkit, lambda name=name: webkit.title.startswith(name.title()))
-        wait_until(webkit, lambda: webkit.execute_script(DRAWN, 1))
+        wait_until(lambda name=name: webkit.title.startswith(name.title()))
+        wait_until(lambda: webkit.execute_script(DRAWN, 1))
         assert webkit.find_elements(By.CSS_SELECTOR, "[data-testid=stException], [role=alert]") == []

@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
+from pages.parts.server.precompiling import Precompiler
+
 ready = threading.Event()
 _begun = threading.Lock()
 
@@ -27,14 +29,22 @@ def begin() -> None:
         threading.Thread(target=_prepare, daemon=True).start()
 
 
+def _precompile(precompiler: Precompiler) -> None:
+    ready.wait()
+    precompiler.run()
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     begin()
+    precompiler = Precompiler()
+    threading.Thread(target=_precompile, args=[precompiler], daemon=True).start()
     address = f"http://127.0.0.1:{st.get_option('server.port')}"
     print(f"Logreg Lab is at {address} (Ctrl+C closes it)", flush=True)
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an st.App
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     yield
+    precompiler.close()
     from pages.parts.work import jobs
 
     jobs.end_all()

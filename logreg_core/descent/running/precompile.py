@@ -1,0 +1,46 @@
+"""Fill the disk's cache with the methods that a user may choose next. The dashboard runs this as a program."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.samples import load_sample
+from logreg_core.descent.rates import SEARCH
+from logreg_core.descent.running.settings import Clash, Settings
+from logreg_core.descent.running.trainer import is_compiled, warm_up
+
+BATCH_SIZES = (None, 16, 1)
+
+
+def _that_go_together(choices: list[dict[str, Any]]) -> Iterator[Settings]:
+    for chosen in choices:
+        with suppress(Clash):
+            yield Settings(**chosen)
+
+
+def methods() -> Iterator[tuple[Dataset, Settings]]:
+    """The likeliest first. What is compiled for one table serves every other of its kind."""
+    optimizers = Settings.options()["optimizer"].choices
+    plain = [{"batch_size": size} for size in BATCH_SIZES]
+    others = [{"optimizer": name, "batch_size": size} for size in BATCH_SIZES for name in optimizers]
+    searching = [{"optimizer": name, "learning_rate": SEARCH} for name in optimizers]
+    typed = [{"rule": "theta = theta - rate*g", "batch_size": size} for size in BATCH_SIZES]
+    exams = load_sample("exams")
+    for settings in _that_go_together([*plain, *others, *searching, *typed]):
+        yield exams, settings
+    for data in (exams.but(class_weight="balanced"), load_sample("penguin-species")):
+        for settings in _that_go_together(plain):
+            yield data, settings
+
+
+def main() -> None:
+    for data, settings in methods():
+        if not is_compiled(data, settings):
+            # If the dashboard has been killed, nothing reads this line, and the error ends this program too.
+            print(f"Compiling {settings.method.label}", flush=True)
+            warm_up(data, settings)
+
+
+if __name__ == "__main__":
+    main()
