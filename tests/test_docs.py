@@ -21,7 +21,10 @@ def beside_the_samples(tmp_path, monkeypatch):
 
 
 # The architecture's example is a part of rules.py, and is run there by test_new_optimiser.py.
-@pytest.mark.parametrize("name", [it for it in TEXTS if "```python" in TEXTS[it] and it != "architecture.md"])
+WITH_EXAMPLES = [name for name, text in TEXTS.items() if "```python" in text and name != "architecture.md"]
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_python_examples_print_what_their_comments_say(name, capsys):
     variables = {}
     for example in re.findall(r"```python\n(.*?)```", TEXTS[name], re.DOTALL):

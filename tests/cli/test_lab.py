@@ -57,15 +57,18 @@ def test_ctrl_c_gives_up_on_the_optimum_and_keeps_the_run(lab, tmp_path):
     path = os.pathsep.join([str(tmp_path), str(PROJECT)])
     with subprocess.Popen(
         [*lab, "fit", EXAMS, "--json", "--save", "--model", tmp_path / "model.json"],
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
         env=os.environ | {"PYTHONPATH": path},
-    ) as process:  # fmt: skip
+    ) as process:
         assert process.stderr.readline() == "solving\n"
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         printed, message = process.communicate(timeout=60)
     result = json.loads(printed)
     assert (process.returncode, result["verdict"], result["optimum"]) == (130, None, None)
-    assert [(it.cost, it.verdict) for it in lr.Store().entries()] == [(result["cost"], "")]
+    assert [(entry.cost, entry.verdict) for entry in lr.Store().entries()] == [(result["cost"], "")]
     assert "No file was written" in message
 
 

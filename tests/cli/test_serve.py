@@ -26,9 +26,8 @@ def status(server, host, path="/", origin=None, **headers):
 
 
 def assert_local_only(server):
-    listening = [
-        it.laddr.ip for it in psutil.Process(server.process.pid).net_connections() if it.status == "LISTEN"
-    ]
+    sockets = psutil.Process(server.process.pid).net_connections()
+    listening = [socket.laddr.ip for socket in sockets if socket.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
     assert [status(server, host) for host in ("localhost", f"127.0.0.1:{server.port}", "example.org")] == [
         200,
@@ -68,12 +67,13 @@ def test_the_wheel_is_one_package_with_the_whole_dashboard(tmp_path):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    assert [it.name for it in (tmp_path / "site").iterdir() if it.suffix != ".dist-info"] == ["logreg_core"]
+    packages = [folder.name for folder in (tmp_path / "site").iterdir() if folder.suffix != ".dist-info"]
+    assert packages == ["logreg_core"]
     bundled = tmp_path / "site" / "logreg_core" / "bundled"
     for folder in ("pages", "data", ".streamlit"):
         for path in (PROJECT / folder).rglob("*.*"):
             assert path.suffix == ".pyc" or (bundled / path.relative_to(PROJECT)).exists()
     with serving(tmp_path / "home", PYTHONPATH=str(tmp_path / "site")) as server:
         assert_local_only(server)
-        for script in ("plotly.js", *(it.name for it in (PROJECT / "pages" / "live").glob("*.js"))):
+        for script in ("plotly.js", *(path.name for path in (PROJECT / "pages" / "live").glob("*.js"))):
             assert status(server, "localhost", f"/live/{script}") == 200

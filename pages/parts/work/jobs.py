@@ -82,7 +82,7 @@ def start(slot: str, data_id: str, work: Callable[[Job], Any]) -> None:
 def stop(slot: str) -> None:
     if job := running(slot):
         job.stopped.set()
-        _hold([it for it in _own() if it is not job])
+        _hold([other for other in _own() if other is not job])
 
 
 def end_all(data_ids: Collection[str] | None = None) -> None:
