@@ -7,6 +7,7 @@ from typing import Any
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.samples import load_sample
 from logreg_core.descent.rates import SEARCH
+from logreg_core.descent.rules import OPTIMIZERS
 from logreg_core.descent.running.settings import Clash, Settings
 from logreg_core.descent.running.trainer import is_compiled, warm_up
 
@@ -21,10 +22,9 @@ def _that_go_together(choices: list[dict[str, Any]]) -> Iterator[Settings]:
 
 def methods() -> Iterator[tuple[Dataset, Settings]]:
     """The likeliest first. What is compiled for one table serves every other of its kind."""
-    optimizers = Settings.options()["optimizer"].choices
     plain = [{"batch_size": size} for size in BATCH_SIZES]
-    others = [{"optimizer": name, "batch_size": size} for size in BATCH_SIZES for name in optimizers]
-    searching = [{"optimizer": name, "learning_rate": SEARCH} for name in optimizers]
+    others = [{"optimizer": name, "batch_size": size} for size in BATCH_SIZES for name in OPTIMIZERS]
+    searching = [{"optimizer": name, "learning_rate": SEARCH} for name in OPTIMIZERS]
     typed = [{"rule": "theta = theta - rate*g", "batch_size": size} for size in BATCH_SIZES]
     exams = load_sample("exams")
     for settings in _that_go_together([*plain, *others, *searching, *typed]):
