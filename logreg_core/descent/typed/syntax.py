@@ -26,7 +26,7 @@ FUNCTIONS = {
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 # What people write for these in other languages and in textbooks.
 SPELLINGS = {
-    "g": ("grad", "gradient", "dtheta", "dw"),
+    "g": ("grad", "grads", "gradient", "dtheta", "dw"),
     "rate": ("alpha", "α", "lr", "eta", "η", "learning_rate"),
     "theta": ("w", "θ", "weights", "params"),
     "max": ("maximum",),
@@ -39,6 +39,11 @@ SPELLINGS = {
     "dot(a, b)": ("@", "sum"),
     "where(condition, a, b)": ("if", "?"),
 }
+LONG_SPELLING = 7  # letters from which a near miss is likely to be a slip
+# Textbooks' names for hyperparameters, which are one letter from each other and from "theta".
+CONSTANTS = re.compile(
+    r"(beta|gamma|delta|zeta|rho|mu|eps|epsilon|lam|lambda|decay|momentum)_?[0-9]*", re.IGNORECASE
+)
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<name>[A-Za-z][A-Za-z0-9_]*(?:\.[A-Za-z_]\w*)*)"
@@ -84,9 +89,21 @@ def _quoted(word: str) -> str:
 
 
 def _did_you_mean(word: str, known: list[str], otherwise: str) -> str:
-    meanings = {it: it for it in known} | {it: meant for meant, words in SPELLINGS.items() for it in words}
-    close = get_close_matches(word.rpartition(".")[2].lower(), meanings, 1, 0.7)
+    """A short spelling must match exactly: "beta" is a name of its own, and no slip for "eta"."""
+    word = word.rpartition(".")[2].lower()
+    meanings = {spelling: meant for meant, spellings in SPELLINGS.items() for spelling in spellings}
+    meanings |= {name: name for name in known}
+    candidates = [*known, *(name for name in meanings if name == word or len(name) >= LONG_SPELLING)]
+    close = get_close_matches(word, candidates, 1, 0.7)
     return f'Did you mean "{meanings[close[0]]}"?' if close else otherwise
+
+
+def _hint_for_unknown(name: str, known: list[str]) -> str:
+    define = f'it a value on an earlier line, as in "{printable(name[:40])} = 0.9".'
+    if CONSTANTS.fullmatch(name):
+        return f"Give {define}"
+    guess = _did_you_mean(name, known, "")
+    return f"{guess} If not, give {define}" if guess else f"Use one of {', '.join(GIVEN)}, or give {define}"
 
 
 class _Line:
@@ -230,7 +247,7 @@ def parse(text: str) -> tuple[Assignment, ...]:
     for assignment in assignments:
         for name in assignment.value.names():
             if name not in known:
-                hint = _did_you_mean(name, known, f"Assign to it first, or use one of {', '.join(GIVEN)}.")
+                hint = _hint_for_unknown(name, known)
                 raise RuleError(assignment.line, name, f"{_quoted(name)} is never given a value.", hint)
     if "theta" not in known[len(GIVEN) :]:
         line, word = (assignments[-1].line, assignments[-1].name) if assignments else (1, "")
