@@ -10,7 +10,7 @@ from logreg_core.analysis.quality.coefficients import coefficient_table, how_to_
 from logreg_core.analysis.quality.metrics import quality
 from logreg_core.analysis.verdict.verdict import stop_sentence, verdict
 from logreg_core.descent.running.run import Run
-from logreg_core.export.readable import equation, predicting
+from logreg_core.export.readable import equation, odds_ratios, predicting
 from logreg_core.export.summary import notes_of
 from logreg_core.optimum import optimum_of
 
@@ -21,12 +21,17 @@ def table(frame: pd.DataFrame, most_rows: int | None = None) -> str:
 
 
 def text(words: str | None, quiet: bool = False) -> str:
-    style = "white-space: pre-line" + "; opacity: .7; font-size: 13px" * quiet
+    style = "white-space: pre-line; opacity: .7; font-size: 13px" if quiet else "white-space: pre-line"
     return f'<p style="{style}">{escape(words)}</p>' if words else ""
 
 
 def _pairs(values: Mapping[str, str]) -> str:
     return "; ".join(f"{name}: {value}" for name, value in values.items() if value)
+
+
+def _coefficients(run: Run) -> pd.DataFrame:
+    ratios = {name: texts for name, texts in odds_ratios(run).items() if any(texts)}
+    return pd.DataFrame(coefficient_table(run) | ratios).dropna(axis="columns", how="all")
 
 
 def about(run: Run, most_terms: int | None = None) -> str:
@@ -39,7 +44,7 @@ def about(run: Run, most_terms: int | None = None) -> str:
         text(f"Next: {judged.action.label}." if judged.action else ""),
         text(f"Predicts {predicting(run.data)}. Cost {run.cost:.7g} after {run.iterations:,} updates."),
         text(equation(run)),
-        table(pd.DataFrame(coefficient_table(run)).dropna(axis="columns", how="all"), most_terms),
+        table(_coefficients(run), most_terms),
         text(how_to_read(run), quiet=True),
         text(f"Quality on the {judged_on} rows:"),
         table(pd.DataFrame([quality(run)])),

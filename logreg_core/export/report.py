@@ -14,9 +14,10 @@ from logreg_core.errors import InputError
 from logreg_core.export import html
 from logreg_core.figures.boundary import boundary_figure, caption
 from logreg_core.figures.curves import cost_figure, natural_view
+from logreg_core.figures.describing import text_alternative
 from logreg_core.figures.panels import panels_figure, shared_view
 from logreg_core.figures.quality import quality_figures
-from logreg_core.figures.style import CONFIG, Shown, dress
+from logreg_core.figures.style import CONFIG, Shown, as_chart, dress
 
 PAGE = """<!doctype html>
 <html lang="en">
@@ -48,8 +49,9 @@ pre {{ background: #f4f4f4; padding: .6em; white-space: pre-wrap }}
 
 
 def _chart(chart: go.Figure, with_library: bool = False) -> str:
-    themed = go.Figure(chart.to_dict()).update_layout(template="plotly_white")
-    return str(themed.to_html(full_html=False, include_plotlyjs=with_library, config=CONFIG))
+    drawn = go.Figure(chart.to_dict()).update_layout(template="plotly_white")
+    plot = drawn.to_html(full_html=False, include_plotlyjs=with_library, config=CONFIG)
+    return f'<div role="img" aria-label="{escape(text_alternative(as_chart(chart)))}">{plot}</div>'
 
 
 def _section(shown: Shown) -> list[str]:
@@ -89,7 +91,7 @@ def report_of(shown: Sequence[Shown], within: float = 1e-3) -> str:
         "<h2>Decision boundaries</h2>",
         _chart(boundary_figure(together, axes) if axes else panels_figure(together, axes)),
         html.text(caption(together[0].run.data, axes), quiet=True),
-        html.text("Runs on other data are not drawn here." * (len(together) < len(shown)), quiet=True),
+        html.text("Runs on other data are not drawn here." if len(together) < len(shown) else "", quiet=True),
         "<h2>Runs</h2>",
         *(part for it in shown for part in _section(it)),
     ]

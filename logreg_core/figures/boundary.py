@@ -23,7 +23,6 @@ from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.figures.style import (
     CLASS_SYMBOLS,
-    GREY,
     GUIDE_LINE,
     OWN_LINE,
     Chart,
@@ -36,10 +35,12 @@ from logreg_core.figures.style import (
     compact,
     dots,
     faded,
+    heading,
     line,
     lines_of,
     patch,
     plain,
+    remark,
     shared_optimum,
 )
 from logreg_core.figures.tracing import Tracer, joined, xy
@@ -80,6 +81,26 @@ def _grid_design(data: Dataset, axes: tuple[str, ...], window: Window, points: i
     )
 
 
+def window_of(data: Dataset, axes: Sequence[str]) -> Window:
+    return tuple(padded_range(drawn_rows(data).values[name], 0.06) for name in axes)
+
+
+def window_while_edited(original: Dataset, copy: Dataset, axes: Sequence[str]) -> Window:
+    """The original's, so that an edit moves nothing else. It widens only for a point that lies outside it."""
+    sides = []
+    for name, (low, high), (below, above) in zip(
+        axes, window_of(original, axes), window_of(copy, axes), strict=True
+    ):
+        values, rounding = drawn_rows(copy).values[name], (high - low) / 500
+        sides.append(
+            (
+                below if values.min() < low - rounding else low,
+                above if values.max() > high + rounding else high,
+            )
+        )
+    return tuple(sides)
+
+
 class View:
     """The window of a boundary chart, fixed by one data set. Any model with these features can be drawn in it.
 
@@ -88,7 +109,7 @@ class View:
 
     def __init__(self, data: Dataset, axes: Sequence[str], window: Window | None = None) -> None:
         self.data, self.axes = data, tuple(axes)
-        self.window = window or tuple(padded_range(drawn_rows(data).values[name], 0.06) for name in axes)
+        self.window = window or window_of(data, axes)
         self.heights = (-0.08, 1.08) if data.outputs == 1 else (-0.5, data.outputs - 0.5)
         self._is_sigmoid = len(axes) == 1 and data.outputs == 1
 
@@ -213,23 +234,21 @@ def boundary_chart(
     if view.axes and (best := shared_optimum(shown)) and not best.unbounded:
         traces.append(line(*view.boundary(data, best.theta), GUIDE_LINE, "optimum"))
     for it, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
-        # With several runs, the cost chart beside this one is the key to their colours.
-        only = len(shown) == 1
-        traces += [
-            t | {"showlegend": only and t["showlegend"]}
-            for t in view.model(it, style, "boundary" if only else it.name)
-        ]
+        if len(shown) > 1:
+            traces += view.model(it, style, it.name)
+        else:  # the page says whose it is, and a download takes that from `meta`
+            traces += [trace | {"meta": plain(it.name)} for trace in view.model(it, style, "boundary")]
     if view.axes and own is not None:
         traces.append(line(*view.boundary(data, own), OWN_LINE, "yours"))
     unseen = [it["name"] for it in traces if it["name"] and first.mark != 0 and np.isnan(it["x"]).all()]
-    remark = {"text": "Out of view: " + "; ".join(unseen[:3]) + "; …" * (len(unseen) > 3), "showarrow": False}
-    remark |= {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "bgcolor": faded(GREY, 0.25)}
+    remarks = [remark(f"Out of view: {abridged(unseen, 3, '; ')}")] if unseen else []
     if not sketch and alone and len(view.axes) == 2:
         traces.append(view.probabilities(data, first.theta))
     xaxis, yaxis = view.layout()
     if not view.axes:
         xaxis["range"] = view.score_range(first.run.theta)
-    return chart(traces, xaxis=xaxis, yaxis=yaxis, annotations=[remark] * bool(unseen))
+    meta = heading(f"Decision boundary on {data.table.name}", caption(data, view.axes))
+    return chart(traces, xaxis=xaxis, yaxis=yaxis, annotations=remarks, meta=meta)
 
 
 def boundary_figure(shown: Sequence[Shown], axes: Sequence[str]) -> go.Figure:

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from logreg_core.analysis.quality.coefficients import Z_95, term_deviations
-from logreg_core.figures.style import GREY, Shown, axis, class_colour, dots, faded, figure, plain
+from logreg_core.figures.style import GREY, Shown, axis, class_colour, dots, faded, figure, heading, plain
 from logreg_core.optimum import optimum_of
 
 MOST_TERMS = 12
@@ -27,24 +27,26 @@ def coefficient_figure(shown: Shown) -> go.Figure | None:
     for number, (size, reach) in enumerate(zip(sizes[:, terms], reaches[:, terms], strict=True)):
         colour = class_colour(number) if many else shown.colour
         valid = not np.isnan(reach).all()
+        name = "the optimum, with its 95% interval" if valid else "the optimum"
         traces.append(
             dots(
                 size,
                 np.arange(len(terms)) + 0.6 * ((number + 0.5) / data.outputs - 0.5),
                 {"color": colour, "size": 7 if many else 10},
-                data.classes[number] if many else "the optimum" + ", with its 95% interval" * valid,
+                data.classes[number] if many else name,
                 error_x={"array": np.nan_to_num(reach), "visible": valid, "width": 0, "color": colour},
-                hovertemplate="%{x:.4g}" + "<extra></extra>" * (not many),
+                hovertemplate="%{x:.4g}" if many else "%{x:.4g}<extra></extra>",
             )
         )
     ticks = {"tickvals": list(range(len(terms))), "ticktext": [plain(data.terms[it], 24) for it in terms]}
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
     band["fillcolor"] = faded(GREY, 0.12)
-    title = f"The {len(terms)} strongest of {known} terms" * (known > len(terms))
+    title = f"The {len(terms)} strongest of {known} terms" if known > len(terms) else ""
     return figure(
         traces,
         xaxis=axis(PER_DEVIATION, zeroline=True, zerolinecolor=GREY, rangemode="tozero"),
         yaxis=axis(title, range=[len(terms) - 0.5, -0.5], showgrid=False, **ticks),
-        shapes=[band | {"y0": at - 0.5, "y1": at + 0.5} for at in range(0, len(terms) * many, 2)],
+        shapes=[band | {"y0": at - 0.5, "y1": at + 0.5} for at in range(0, len(terms), 2) if many],
         height=110 + (36 if many else 26) * max(len(terms), 3),
+        meta=heading(f"Coefficients at the optimum, on {data.table.name}"),
     )

@@ -1,7 +1,8 @@
 """Curves against the progress of training: the cost, the gap, the gradient norm and the parameters."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,15 @@ from logreg_core.analysis.geometry.slices import certified_optimum
 from logreg_core.analysis.quality.metrics import holdout_curve
 from logreg_core.analysis.theory.theory import theory
 from logreg_core.arrays import Floats
-from logreg_core.descent.running.history import outline
 from logreg_core.descent.running.run import Run
+from logreg_core.figures.detail import (
+    FILLS_A_CHART,
+    Curve,
+    outlined,
+    replayed_costs,
+    shows_only_extremes,
+    with_detail,
+)
 from logreg_core.figures.style import (
     GREY,
     GUIDE_LINE,
@@ -21,6 +29,7 @@ from logreg_core.figures.style import (
     Chart,
     Shown,
     Trace,
+    Zoom,
     as_figure,
     axis,
     chart,
@@ -28,10 +37,13 @@ from logreg_core.figures.style import (
     compact,
     dots,
     faded,
+    heading,
     line,
     lines_for,
     lines_of,
     patch,
+    plain,
+    remark,
     shared_optimum,
 )
 from logreg_core.memo import per_object
@@ -42,6 +54,11 @@ MEASURES = {"cost": "Cost", "gap": "Gap to the optimum", "gradient": "Gradient n
 SMALLEST_GAP = 1e-16  # where a log axis ends: below this, a gap is rounding
 ROUNDING = 1e-8  # the most by which a certified optimum may be too high
 ESTIMATED_EPOCHS = 10
+BUCKETS, FEW_BUCKETS = 256, 64  # of an outline; there are fewer for a run in the background or a crowd
+FEW_RUNS = 4
+STANDALONE_BUCKETS = 4096  # for a figure that cannot ask for more
+START_ON_LOG_AXIS = 0.4  # of the way to the first update
+ONLY_EXTREMES = "Only the highest and lowest<br>values are drawn here."
 HOVER = "%{x:,.6~g}: %{y:.7~g}"
 
 
@@ -53,6 +70,9 @@ class CurveView:
     log_y: bool = False
     smoothing: float = 0.0  # from 0 to 1
     bound: bool = False  # on the gap, the textbook's bound
+    zoom: Zoom | None = None  # the range of x whose detail is wanted
+    replay: bool = True  # detail that a long run did not keep may be trained again
+    start_at: float = 0.0  # where update 0 is drawn
 
 
 def natural_view(runs: Sequence[Run]) -> CurveView:
@@ -88,16 +108,52 @@ def _values(run: Run, measure: str, costs: Floats) -> Floats:
     return np.where(gaps < -ROUNDING, np.nan, np.maximum(gaps, SMALLEST_GAP))
 
 
-@per_object
-def thinned_curve(run: Run, measure: str, buckets: int, smoothing: float = 0.0) -> tuple[Floats, Floats]:
-    """Updates and exact values: few enough to draw, with every spike that would show."""
+def _recorded(run: Run, measure: str, smoothing: float) -> Curve:
+    """All the exact values that the run has kept."""
     history = run.history
     values = history.gradient_norms if measure == "gradient" else _values(run, measure, history.costs)
     updates, values = history.updates[history.exact], values[history.exact]
-    if smoothing:
-        values = _smoothed(updates, values, smoothing)
-    kept = outline(updates, values, buckets) if len(updates) > 2 * buckets else slice(None)
-    return updates[kept], values[kept]
+    return updates, _smoothed(updates, values, smoothing) if smoothing else values
+
+
+@per_object
+def thinned_curve(run: Run, measure: str, buckets: int, smoothing: float = 0.0) -> Curve:
+    """Updates and exact values: few enough to draw, with every spike that would show."""
+    return outlined(_recorded(run, measure, smoothing), buckets)
+
+
+def _zoomed_updates(run: Run, view: CurveView) -> tuple[int, int] | None:
+    """The first and the last update that the zoom shows."""
+    if view.zoom is None:
+        return None
+    first, last = np.interp(view.zoom, along(run, run.history.updates, view.x_axis), run.history.updates)
+    return math.floor(first), math.ceil(last)
+
+
+def _drawn_curve(run: Run, view: CurveView, buckets: int, smoothing: float = 0.0) -> Curve:
+    """The outline of the whole run, with the detail of the part that is zoomed in on."""
+    whole = thinned_curve(run, view.measure, buckets, smoothing)
+    if not (stretch := _zoomed_updates(run, view)):
+        return whole
+    detail = _recorded(run, view.measure, smoothing)
+    if (
+        view.replay
+        and not smoothing
+        and view.measure != "gradient"
+        and (again := replayed_costs(run, *stretch))
+    ):
+        detail = again[0], _values(run, view.measure, again[1])
+    return with_detail(whole, detail, *stretch)
+
+
+def _lacks_detail(shown: Shown, view: CurveView, buckets: int) -> bool:
+    """Whether the zoom shows teeth that belong to the outline, and not to the run."""
+    stretch = _zoomed_updates(shown.run, view)
+    if not stretch or view.smoothing or (view.measure == "gap" and not shown.best):
+        return False
+    updates, values = _drawn_curve(shown.run, view, buckets)
+    few = np.count_nonzero((stretch[0] <= updates) & (updates <= stretch[1])) < FILLS_A_CHART
+    return bool(few) and shows_only_extremes(shown.run, (updates, values), *stretch)
 
 
 def _smoothed(updates: Floats, values: Floats, smoothing: float) -> Floats:
@@ -119,6 +175,23 @@ def _so_far(shown: Shown, updates: Floats, values: Floats) -> tuple[Floats, Floa
     return np.append(updates[before], now), np.append(values[before], np.interp(now, updates, values))
 
 
+def with_start(view: CurveView, shown: Sequence[Shown]) -> CurveView:
+    """A log axis has no 0, so there the runs start a little before the earliest first update."""
+    if not view.log_x:
+        return view
+    firsts = [along(entry.run, np.ones(1), view.x_axis)[0] for entry in shown]
+    return replace(view, start_at=START_ON_LOG_AXIS * min((x for x in firsts if x > 0), default=1.0))
+
+
+def _start_trace(view: CurveView, curves: Sequence[Trace]) -> Trace:
+    """It says that the left end of a log axis stands for 0."""
+    heights = np.unique([curve["y"][0] for curve in curves])
+    marker, hover = {"color": GREY, "symbol": "circle", "size": 7}, "start: %{y:.7~g}<extra></extra>"
+    return dots(
+        np.full(len(heights), view.start_at), heights, marker, "start", hovertemplate=hover, cliponaxis=False
+    )
+
+
 def _curve(
     run: Run,
     view: CurveView,
@@ -128,10 +201,9 @@ def _curve(
     name: str = "",
     **more: Any,
 ) -> Trace:
-    if view.log_x:  # where the start, at 0, has no place
-        updates, values = updates[updates > 0], values[updates > 0]
+    x = np.maximum(along(run, updates, view.x_axis), view.start_at)
     hover = {"hovertemplate": HOVER} if name else {}
-    return line(along(run, updates, view.x_axis), values, style, name, **hover | more)
+    return line(x, values, style, name, **hover | more)
 
 
 def _run_traces(
@@ -149,8 +221,8 @@ def _run_traces(
 
     traces, thin = [], style | {"width": 1}
     if view.smoothing:
-        traces.append(trace(*thinned_curve(run, view.measure, buckets), thin, opacity=0.25))
-    main = thinned_curve(run, view.measure, buckets, view.smoothing)
+        traces.append(trace(*_drawn_curve(run, view, buckets), thin, opacity=0.25))
+    main = _drawn_curve(run, view, buckets, view.smoothing)
     visible = 0.002 * np.ptp(main[1]) if view.measure == "cost" else 0  # the others have a log axis
     noisy = not view.smoothing and np.mean(np.diff(main[1], prepend=np.inf) > visible) > 0.2
     traces.append(curve := trace(*main, thin if noisy else style, shown.name))
@@ -212,26 +284,33 @@ def own_traces(
             patch(edge["x"], edge["y"], faded(GREY, 0.25)) | {"name": "other seeds", "showlegend": True}
         )
     if curve:
-        kept = outline(*curve, 256) if len(curve[0]) > 512 else slice(None)
-        traces.append(
-            _curve(run, view, curve[0][kept], _values(run, view.measure, curve[1][kept]), OWN_LINE, "yours")
-        )
+        drawn, stretch = outlined(curve, BUCKETS), _zoomed_updates(run, view)
+        updates, costs = with_detail(drawn, curve, *stretch) if stretch else drawn
+        traces.append(_curve(run, view, updates, _values(run, view.measure, costs), OWN_LINE, "yours"))
     return traces
 
 
+def _buckets_for(one: Shown, shown: Sequence[Shown], buckets: int) -> int:
+    return FEW_BUCKETS if one.faint or len(shown) > FEW_RUNS else buckets
+
+
 def cost_chart(
-    shown: Sequence[Shown], view: CurveView, more: Sequence[Trace] = (), buckets: int = 256
+    shown: Sequence[Shown], view: CurveView, more: Sequence[Trace] = (), buckets: int = BUCKETS
 ) -> Chart:
-    ends, traces = len(shown) > 1 or shown[0].mark is not None, []
+    view, ends = with_start(view, shown), len(shown) > 1 or shown[0].mark is not None
+    traces: list[Trace] = []
     for it, style in zip(shown, lines_of(shown), strict=True):
-        traces += _run_traces(it, style, view, buckets if len(shown) <= 4 and not it.faint else 64, ends)
+        traces += _run_traces(it, style, view, _buckets_for(it, shown, buckets), ends)
+    if view.log_x and traces:
+        names = {plain(it.name) for it in shown}
+        traces.append(_start_trace(view, [trace for trace in traces if trace["name"] in names]))
     for kind in ("running estimate", "holdout"):  # one key in the legend serves every run
         for trace in [it for it in traces if it["name"] == kind][1:]:
             trace["showlegend"] = False
     traces.sort(key=lambda trace: trace["mode"] == "markers")
     if view.measure == "cost" and (best := shared_optimum(shown)):
         everywhere = np.concatenate([trace["x"] for trace in traces])
-        span = [everywhere[everywhere > 0].min(initial=1) if view.log_x else 0, everywhere.max(initial=1e-9)]
+        span = [view.start_at, everywhere.max(initial=1e-9)]
         traces.append(line(span, [best.cost] * 2, GUIDE_LINE, f"optimum {best.cost:.4f}"))
     if view.measure == "gap" and view.bound:
         traces += [trace for it in shown if not it.faint and it.best for trace in _bound_traces(it, view)]
@@ -240,11 +319,29 @@ def cost_chart(
     exploded = any(it.run.history.costs.max() > 1000 * max(it.run.history.costs[0], 1) for it in shown)
     log_y = view.log_y or view.measure != "cost" or exploded
     axes = {"xaxis": axis(X_AXES[view.x_axis], view.log_x), "yaxis": axis(MEASURES[view.measure], log_y)}
-    return chart([*traces, *more], height=400 + 10 * max(0, len(shown) - 4), **axes)
+    outline_only = any(_lacks_detail(it, view, buckets) for it in shown)
+    drawn = chart(
+        [*traces, *more],
+        height=400 + 10 * max(0, len(shown) - 4),
+        annotations=[remark(ONLY_EXTREMES, x=1, y=1)] if outline_only else [],
+        meta=heading(f"{MEASURES[view.measure]} on {_tables_of(shown)}") | {"zero_at": view.start_at},
+        **axes,
+    )
+    return drawn | {"zoomed": lambda zoom: cost_chart(shown, replace(view, zoom=zoom), more, buckets)}
+
+
+def _tables_of(shown: Sequence[Shown]) -> str:
+    return ", ".join(dict.fromkeys(it.run.data.table.name for it in shown))
 
 
 def cost_figure(shown: Sequence[Shown], view: CurveView | None = None) -> go.Figure:
-    return as_figure(cost_chart(shown, view or natural_view([it.run for it in shown])))
+    """For a report or a notebook, where a zoom can fetch nothing. So it has more detail, and says what it lacks."""
+    drawn = cost_chart(shown, view or natural_view([it.run for it in shown]), buckets=STANDALONE_BUCKETS)
+    for it in shown:
+        curve = thinned_curve(it.run, "cost", _buckets_for(it, shown, STANDALONE_BUCKETS))
+        if shows_only_extremes(it.run, curve, 0, it.run.iterations):
+            drawn["layout"]["annotations"] = [remark(ONLY_EXTREMES, x=1, y=1)]
+    return as_figure(drawn)
 
 
 def parameters_chart(
@@ -252,13 +349,14 @@ def parameters_chart(
 ) -> Chart:
     """Each chosen parameter as training goes on, with its value at the optimum dotted. Later runs are fainter."""
     data, best, traces = shown[0].run.data, shown[0].best, []
+    view = with_start(view, shown)
     names, styles = parameter_names(data), lines_for([colour_of(place) for place in chosen])
     for it in shown:
         path, updates = comparable(it.run, it.path), it.run.history.path_updates
         path = compact(np.nan_to_num(in_file_units(data, path) if file_units else path))
         for place, style in zip(chosen, styles, strict=True):
             name = names[place] if it is shown[0] else ""
-            style = style if name else style | {"color": faded(style["color"], 0.35), "width": 1.2}
+            style = style if name else style | {"color": faded(style["color"], 0.6), "width": 1.2}
             traces.append(
                 _curve(
                     it.run, view, updates[: len(path)], path[:, place], style, name, legendgroup=str(place)
@@ -266,14 +364,23 @@ def parameters_chart(
             )
     if best:
         goals = best.parameters if file_units else np.where(np.isnan(best.parameters), np.nan, best.theta)
-        span = np.array([view.log_x, shown[0].run.iterations], float)
+        span = np.array([0, shown[0].run.iterations], float)
         for place, style in zip(chosen, styles, strict=True):
             goal = GUIDE_LINE | {"color": faded(style["color"], 0.6)}
             traces.append(
                 _curve(shown[0].run, view, span, goals[[place, place]], goal, legendgroup=str(place))
             )
     title = "In the file's units" if file_units else "As trained"
-    return chart(traces, xaxis=axis(X_AXES[view.x_axis], view.log_x), yaxis=axis(title), showlegend=True)
+    meta = heading(
+        f"Parameters on {data.table.name}", "Dotted lines are the values at the optimum." if best else ""
+    )
+    return chart(
+        traces,
+        xaxis=axis(X_AXES[view.x_axis], view.log_x),
+        yaxis=axis(title),
+        showlegend=True,
+        meta=meta | {"zero_at": view.start_at},
+    )
 
 
 def parameters_figure(run: Run, chosen: Sequence[int], file_units: bool, log_x: bool = False) -> go.Figure:

@@ -9,7 +9,7 @@ import numpy as np
 from logreg_core.analysis.geometry.slices import sample_by_class
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.dataset import Dataset
-from logreg_core.figures.style import Chart, Trace, axis, chart, class_colour, plain
+from logreg_core.figures.style import Chart, Trace, axis, chart, class_colour, heading, plain
 from logreg_core.memo import per_object
 
 MOST_LEVELS, BINS, PICTURED_ROWS = 12, 18, 5000
@@ -66,4 +66,10 @@ def features_chart(data: Dataset, names: tuple[str, ...]) -> Chart:
         layout[f"yaxis{number}"] = {"tickformat": ".0%", "nticks": 4, "showticklabels": not stacked}
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.2, "ygap": 0.5}
     look = {"barmode": "stack" if stacked else "group", "bargap": 0.15, "height": 60 + 190 * down}
-    return chart(traces, grid=grid, **look, **layout)
+    return chart(
+        traces,
+        grid=grid,
+        meta=heading(f"The features of {data.table.name}, by {data.target}"),
+        **look,
+        **layout,
+    )

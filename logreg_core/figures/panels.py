@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from logreg_core.analysis.experiments.fingerprint import fingerprint
 from logreg_core.analysis.geometry.slices import by_strength, number_features
 from logreg_core.data.dataset import Dataset
-from logreg_core.figures.boundary import View
+from logreg_core.figures.boundary import View, caption
 from logreg_core.figures.style import (
     GREY,
     Chart,
@@ -21,6 +21,7 @@ from logreg_core.figures.style import (
     chart,
     compact,
     faded,
+    heading,
     line,
     lines_for,
     plain,
@@ -38,7 +39,7 @@ class Panel(NamedTuple):
     yaxis: dict[str, Any]
 
 
-def _side_by_side(panels: Sequence[Panel], most_across: int) -> Chart:
+def _side_by_side(panels: Sequence[Panel], most_across: int, meta: dict[str, str]) -> Chart:
     """On shared axes, with the first panel's legend."""
     across = min(len(panels), most_across)
     down = math.ceil(len(panels) / across)
@@ -69,6 +70,7 @@ def _side_by_side(panels: Sequence[Panel], most_across: int) -> Chart:
         traces,
         grid={"rows": down, "columns": across, "pattern": "independent", "xgap": 0.06, "ygap": 0.28},
         annotations=titles,
+        meta=meta,
         height=max(400, 100 + 190 * down),
         margin={"l": 62, "r": 12, "t": 56, "b": 50},
         legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
@@ -85,7 +87,10 @@ def panels_chart(shown: Sequence[Shown], axes: Sequence[str], most_across: int =
             view.regions(run.data, run.theta) + view.points(run.theta, most=300) + view.model(it, style, "")
         )
         panels.append(Panel(it.name, it.colour, traces, *view.layout()))
-    return _side_by_side(panels, most_across)
+    data = shown[0].run.data
+    return _side_by_side(
+        panels, most_across, heading(f"Decision boundaries on {data.table.name}", caption(data, axes))
+    )
 
 
 def panels_figure(shown: Sequence[Shown], axes: Sequence[str]) -> go.Figure:
@@ -109,11 +114,11 @@ def coefficient_panels(shown: Sequence[Shown], log_x: bool) -> Chart:
             for place in places[:MOST_COEFFICIENTS]
         ]  # fmt: skip
         zeros = np.count_nonzero(run.theta[places] == 0)
-        title = it.name + f": {zeros} at 0" * bool(zeros)
+        title = f"{it.name}: {zeros} at 0" if zeros else it.name
         panels.append(
             Panel(title, it.colour, traces, axis("Iterations", log_x), axis("Coefficients, as trained"))
         )
-    return _side_by_side(panels, 3)
+    return _side_by_side(panels, 3, heading(f"Coefficients on {shown[0].run.data.table.name}"))
 
 
 def shared_view(shown: Sequence[Shown]) -> tuple[list[Shown], tuple[str, ...]]:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from logreg_core.analysis.quality.metrics import evaluate
 from logreg_core.figures.coefficients import coefficient_figure
-from logreg_core.figures.style import GUIDE_LINE, Shown, axis, dots, figure, line, lines_for, plain
+from logreg_core.figures.style import GUIDE_LINE, Shown, axis, dots, figure, heading, line, lines_for, plain
 
 UNIT = {"range": [-0.03, 1.03]}
 HEIGHT = 310
@@ -36,7 +36,7 @@ def confusion_figure(shown: Shown, threshold: float) -> go.Figure:
         "zmin": 0,
         "text": counts,
         "customdata": [[[actual, predicted] for predicted in labels] for actual in labels],
-        "texttemplate": "%{text}" * (len(labels) <= MOST_NUMBERED_CLASSES),
+        "texttemplate": "%{text}" if len(labels) <= MOST_NUMBERED_CLASSES else "",
         "textfont": {"size": 20 if len(labels) <= 4 else 12, "color": "#111"},
         "xgap": 3 if len(labels) <= MOST_NUMBERED_CLASSES else 1,
         "ygap": 3 if len(labels) <= MOST_NUMBERED_CLASSES else 1,
@@ -50,6 +50,7 @@ def confusion_figure(shown: Shown, threshold: float) -> go.Figure:
         xaxis=axis("Predicted", **ticks),
         yaxis=axis("Actual", autorange="reversed", **ticks),
         height=int(np.clip(130 + 30 * len(labels), HEIGHT, 900)),
+        meta=heading(f"Confusion matrix of {shown.name}"),
     )
 
 
@@ -62,7 +63,11 @@ def roc_figure(shown: Shown, threshold: float) -> go.Figure:
         _threshold_dot(shown, counts.false_alarms, counts.recall),
     ]
     return figure(
-        traces, xaxis=axis("False positive rate", **UNIT), yaxis=axis("Recall", **UNIT), height=HEIGHT
+        traces,
+        xaxis=axis("False positive rate", **UNIT),
+        yaxis=axis("Recall", **UNIT),
+        height=HEIGHT,
+        meta=heading(f"ROC curve of {shown.name}"),
     )
 
 
@@ -78,7 +83,13 @@ def precision_recall_figure(shown: Shown, threshold: float) -> go.Figure:
         line(np.r_[0, recall], np.r_[precision[0], precision], style, name),
         _threshold_dot(shown, counts.recall, counts.precision),
     ]
-    return figure(traces, xaxis=axis("Recall", **UNIT), yaxis=axis("Precision", **UNIT), height=HEIGHT)
+    return figure(
+        traces,
+        xaxis=axis("Recall", **UNIT),
+        yaxis=axis("Precision", **UNIT),
+        height=HEIGHT,
+        meta=heading(f"Precision and recall of {shown.name}"),
+    )
 
 
 def _threshold_dot(shown: Shown, x: float, y: float) -> dict[str, object]:
@@ -94,4 +105,6 @@ def calibration_figure(shown: Shown) -> go.Figure:
         dots(said, seen, marker, "rows, in ten bins", customdata=counts, hovertemplate=hover),
     ]
     xaxis, yaxis = axis("Predicted probability", **UNIT), axis("Share that is positive", **UNIT)
-    return figure(traces, xaxis=xaxis, yaxis=yaxis, height=HEIGHT)
+    return figure(
+        traces, xaxis=xaxis, yaxis=yaxis, height=HEIGHT, meta=heading(f"Calibration of {shown.name}")
+    )

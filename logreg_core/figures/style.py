@@ -2,6 +2,7 @@
 
 import html
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,12 +17,16 @@ from logreg_core.descent.running.run import Run
 from logreg_core.optimum import Optimum
 
 Trace = dict[str, Any]
-Chart = dict[str, Any]  # Plotly's own form, with "data" and "layout"
+# Plotly's own form, with "data" and "layout". One that draws only the outline of its curves also has "zoomed": a
+# function from a range of x to the same chart with the detail there.
+Chart = dict[str, Any]
+Zoom = tuple[float, float]
 
 # After Okabe and Ito, with the blue lightened and the yellow darkened to read on both backgrounds.
 GREEN, PINK, RED, BLUE, ORANGE, SKY = "#009E73", "#CC79A7", "#D55E00", "#1A85C7", "#E69F00", "#56B4E9"
 OLIVE, VIOLET, BROWN, GREY = "#A8A11F", "#8E7CC3", "#9C6B4E", "#8A8F98"
 PALETTE = (GREEN, RED, PINK, VIOLET, OLIVE, BROWN, SKY)  # for runs; blue and orange are the classes'
+SPARE_COLOURS = (*PALETTE, BLUE, ORANGE)
 CLASS_COLOURS = (ORANGE, BLUE, PINK, GREEN, VIOLET, RED, SKY, OLIVE, BROWN, GREY)
 CLASS_SYMBOLS = ("diamond", "circle", "square", "triangle-up", "cross", "triangle-down", "star")
 DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
@@ -74,6 +79,14 @@ def colour_of(number: int) -> str:
     return PALETTE[number % len(PALETTE)]
 
 
+def told_apart(wanted: Sequence[str | None]) -> list[str]:
+    """Each gets the colour it wants unless an earlier one has it. Otherwise it gets the least used."""
+    colours: list[str] = []
+    for colour in wanted:
+        colours.append(colour if colour and colour not in colours else min(SPARE_COLOURS, key=colours.count))
+    return colours
+
+
 def dress(runs: Sequence[Run]) -> list[Shown]:
     return [
         Shown(run, name, colour_of(i))
@@ -93,7 +106,7 @@ def lines_for(colours: Sequence[str]) -> list[dict[str, Any]]:
 def lines_of(shown: Sequence[Shown]) -> list[dict[str, Any]]:
     lines = lines_for([it.colour for it in shown])
     return [
-        style | {"color": faded(it.colour, 0.5), "width": 1.8} if it.faint else style
+        style | {"color": faded(it.colour, 0.9), "width": 1.8} if it.faint else style
         for it, style in zip(shown, lines, strict=True)
     ]
 
@@ -138,6 +151,20 @@ def axis(title: str, log: bool = False, /, **more: Any) -> dict[str, Any]:
     )
 
 
+def heading(title: str, note: str = "") -> dict[str, Any]:
+    """For `layout.meta`: what stands above a chart when it is downloaded, away from the page's words."""
+    return {
+        "title": plain(title, 80),
+        "note": "<br>".join(plain(part, 120) for part in textwrap.wrap(note, 110)),
+    }
+
+
+def remark(words: str, **place: Any) -> dict[str, Any]:
+    """A few words in a corner of a chart."""
+    corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 0} | place
+    return {"text": words, "showarrow": False, "bgcolor": faded(GREY, 0.25)} | corner
+
+
 def chart(traces: list[Trace], /, **layout: Any) -> Chart:
     keys = [len(trace["name"]) + 10 for trace in traces if trace.get("showlegend")]
     legend_rows = 1 if sum(keys) < LEGEND_WIDTH else math.ceil(len(keys) / max(1, LEGEND_WIDTH // max(keys)))
@@ -154,7 +181,14 @@ def chart(traces: list[Trace], /, **layout: Any) -> Chart:
 
 def as_figure(plain_chart: Chart) -> go.Figure:
     """Plotly's own checks take longer than training does, so the tests run them instead."""
-    return go.Figure(plain_chart, _validate=False)
+    return go.Figure({part: plain_chart[part] for part in ("data", "layout")}, _validate=False)
+
+
+def as_chart(drawn: go.Figure | Chart) -> Chart:
+    """With its arrays as they were given, which `to_dict` would pack into text."""
+    if not isinstance(drawn, go.Figure):
+        return drawn
+    return {"data": [trace.to_plotly_json() for trace in drawn.data], "layout": drawn.layout.to_plotly_json()}
 
 
 def figure(traces: list[Trace], /, **layout: Any) -> go.Figure:

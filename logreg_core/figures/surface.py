@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from logreg_core.analysis.geometry.landscape import Mesh, Surface, comparable
+from logreg_core.analysis.geometry.landscape import Mesh, OpenPlane, Surface, comparable
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.figures.style import (
@@ -19,6 +19,7 @@ from logreg_core.figures.style import (
     compact,
     dots,
     faded,
+    heading,
     line,
     lines_of,
     patch,
@@ -39,12 +40,21 @@ def _title(data: Dataset, place: int) -> str:
 
 def caption(surface: Surface) -> str:
     sentences = ["Columns are as trained."]
-    if (held := len(surface.anchor) - 2) > 0:
+    held = len(surface.anchor) - 2
+    if isinstance(surface.plane, OpenPlane):
+        sentences.append("The valley falls for ever.")
+        if held:
+            sentences.append(f"The other parameter{' grows' if held == 1 else 's grow'} along it.")
+    elif held:
         where = "the optimum" if surface.at_optimum else "the run's end"
         sentences.append(f"The other parameter{' is' if held == 1 else 's are'} held at {where}.")
     if surface.plane.sampled_rows:
         sentences.append(f"It is drawn from a sample of {surface.plane.sampled_rows:,} rows.")
     return " ".join(sentences)
+
+
+def _heading(surface: Surface, shown: Sequence[Shown]) -> dict[str, str]:
+    return heading(f"Cost landscape on {shown[0].run.data.table.name}", caption(surface))
 
 
 def _heights(surface: Surface, mesh: Mesh) -> Floats:
@@ -89,7 +99,7 @@ def contour_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
     for it, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
         x, y = path_across(surface, it).T
         look = {"legendgroup": it.run.id, "hoverinfo": "skip"}
-        traces.append(line(x, y, style | {"width": 1.2 if it.faint else 2}, it.name, **look))
+        traces.append(line(x, y, style | {"width": 1.6 if it.faint else 2.2}, it.name, **look))
         sizes, symbols = [8, 7] if it.faint else [14, 9], ["circle-open", "circle"]
         ends = {
             "color": style["color"],
@@ -103,7 +113,7 @@ def contour_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
         axis(_title(shown[0].run.data, place), range=list(ends), showgrid=False)
         for place, ends in zip(surface.pair, surface.window, strict=True)
     )
-    return chart(traces, xaxis=xaxis, yaxis=yaxis, hovermode="closest")
+    return chart(traces, xaxis=xaxis, yaxis=yaxis, hovermode="closest", meta=_heading(surface, shown))
 
 
 def surface_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
@@ -125,7 +135,7 @@ def surface_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
     for it, style in zip(shown, lines_of(shown), strict=True):
         path = path_across(surface, it, 200)
         x, y = path[((low <= path) & (path <= high)).all(axis=1)].T
-        look = {"color": style["color"], "width": 4 if it.faint else 7}
+        look = {"color": style["color"], "width": 5 if it.faint else 7}
         traces.append(line(x, y, look, it.name, type="scatter3d", z=surface.plane.costs(x, y)))
     if surface.at_optimum:
         x, y = surface.anchor[list(surface.pair), None]
@@ -140,4 +150,4 @@ def surface_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
         "aspectratio": {"x": 1, "y": 1, "z": 0.7},
         "camera": {"eye": {"x": 1.9, "y": -1.9, "z": 1.4}},
     }
-    return chart(traces, scene=scene, height=580)
+    return chart(traces, scene=scene, height=580, meta=_heading(surface, shown))

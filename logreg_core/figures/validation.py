@@ -10,7 +10,18 @@ from logreg_core.analysis.quality.crossvalidation import CHOICES, CrossValidatio
 from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.figures.coefficients import PER_DEVIATION
-from logreg_core.figures.style import GREY, GUIDE_LINE, PALETTE, axis, dots, faded, figure, line, lines_for
+from logreg_core.figures.style import (
+    GREY,
+    GUIDE_LINE,
+    PALETTE,
+    axis,
+    dots,
+    faded,
+    figure,
+    heading,
+    line,
+    lines_for,
+)
 from logreg_core.objective.parameters import in_file_units, parameter_names
 
 HEIGHT = 340
@@ -36,7 +47,13 @@ def loss_figure(found: CrossValidation, colour: str) -> go.Figure:
             {"color": colour, "size": 18, "symbol": "circle-open", "line": {"width": 2.5}}, "best", hoverinfo="skip",
         ),
     ]  # fmt: skip
-    return figure(traces, xaxis=_values_axis(found), yaxis=axis("Log loss on unseen rows"), height=HEIGHT)
+    return figure(
+        traces,
+        xaxis=_values_axis(found),
+        yaxis=axis("Log loss on unseen rows"),
+        height=HEIGHT,
+        meta=heading("Cross-validation"),
+    )
 
 
 def path_figure(found: CrossValidation, path: Floats, data: Dataset) -> go.Figure:
@@ -56,5 +73,6 @@ def path_figure(found: CrossValidation, path: Floats, data: Dataset) -> go.Figur
         xaxis=_values_axis(found),
         yaxis=axis(PER_DEVIATION, zeroline=True),
         shapes=[chosen | {"line": GUIDE_LINE}],
+        meta=heading(f"The coefficients' path on {data.table.name}", "The dotted line is the chosen value."),
         height=HEIGHT,
     )

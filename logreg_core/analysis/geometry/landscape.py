@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,12 +30,11 @@ class Plane:
     """
 
     def __init__(self, whole: Objective, anchor: Floats, pair: tuple[int, int]) -> None:
-        rows = sample_by_class(whole.y, SURFACE_ROWS if whole.n > 2 * SURFACE_ROWS else whole.n)
-        part = whole if len(rows) == whole.n else _reweighed(whole, rows)
-        self.sampled_rows = 0 if part is whole else len(rows)
+        part = _sample_of(whole)
+        self.sampled_rows = 0 if part is whole else part.n
         self.anchor, self.pair, self._penalty = anchor, pair, whole.penalty
         self._total, self._penalised = whole.total_weight, whole.penalised[list(pair)]
-        self._shares = (np.ones(part.n) if part.weights is None else part.weights) / part.total_weight
+        self._shares = _shares_of(part)
 
         scores = scores_of(part.X, anchor)
         scores = np.column_stack([np.zeros(part.n), scores]) if part.outputs == 1 else scores
@@ -65,9 +64,52 @@ class Plane:
             for value, move, slope, penalised in zip(
                 values, moves, self._slopes, self._penalised, strict=True
             ):
-                fine = self._penalty.l2 / 2 * value**2 + self._penalty.l1 * np.abs(value)
-                total = total + slope * move + penalised * fine / self._total
+                penalty = self._penalty.l2 / 2 * value**2 + self._penalty.l1 * np.abs(value)
+                total = total + slope * move + penalised * penalty / self._total
         return np.asarray(total)
+
+
+class OpenPlane:
+    """J over two parameters where the classes separate. The other parameters grow along with those two.
+
+    Held still, they would give the slice a lowest point, which the cost does not have. This plane passes through
+    the anchor and contains `direction`, along which the cost falls for ever.
+    """
+
+    def __init__(self, whole: Objective, anchor: Floats, pair: tuple[int, int], direction: Floats) -> None:
+        part = _sample_of(whole)
+        self.sampled_rows = 0 if part is whole else part.n
+        self.anchor, self.pair, self._shares = anchor, pair, _shares_of(part)
+        seen = direction[list(pair)]
+        moves = np.outer(seen / (seen @ seen or 1), direction)  # of theta, for a unit of each of the two
+        moves[:, list(pair)] = np.eye(2)
+        self._margins = [_margins(part, theta) for theta in (anchor, *moves)]
+
+    def costs(self, first: Any, second: Any) -> Floats:
+        """At the points that the two arrays give when broadcast together."""
+        across, up = (
+            (np.asarray(value, float) - self.anchor[place])[..., None]
+            for value, place in zip((first, second), self.pair, strict=True)
+        )
+        with np.errstate(over="ignore", invalid="ignore"):
+            rivals = (
+                base + across * one + up * other for base, one, other in zip(*self._margins, strict=True)
+            )
+            return np.asarray(_softplus(reduce(np.logaddexp, rivals)) @ self._shares)
+
+
+def _margins(objective: Objective, theta: Floats) -> Floats:
+    """How far each other class's score is above each row's own: a line for each rival, a column for each row."""
+    scores, own = scores_of(objective.X, theta), objective.y.astype(int)
+    scores = np.column_stack([np.zeros(objective.n), scores]) if objective.outputs == 1 else scores
+    rows, classes = np.arange(objective.n), scores.shape[1]
+    rivals = (own + np.arange(1, classes)[:, None]) % classes
+    return np.asarray(scores[rows, rivals] - scores[rows, own])
+
+
+def _shares_of(objective: Objective) -> Floats:
+    weights = np.ones(objective.n) if objective.weights is None else objective.weights
+    return np.asarray(weights / objective.total_weight)
 
 
 def _softplus(values: Floats) -> Floats:
@@ -75,8 +117,11 @@ def _softplus(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0) + np.log(1 + np.exp(-np.abs(values))))
 
 
-def _reweighed(whole: Objective, rows: Any) -> Objective:
-    """These rows, weighted so that each class counts as much as it does in the whole table."""
+def _sample_of(whole: Objective) -> Objective:
+    """Some rows of a large table, weighted so that each class counts as much as it does in the whole."""
+    if whole.n <= 2 * SURFACE_ROWS:
+        return whole
+    rows = sample_by_class(whole.y, SURFACE_ROWS)
     classes, weights = whole.y.astype(int), np.ones(whole.n) if whole.weights is None else whole.weights
     totals, drawn = (np.bincount(classes[it], weights[it], whole.classes) for it in (slice(None), rows))
     weights = weights[rows] * totals[classes[rows]] / drawn[classes[rows]]
@@ -91,7 +136,7 @@ class Mesh(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    plane: Plane
+    plane: Plane | OpenPlane
     at_optimum: bool  # the anchor is the optimum, and not the first run's end
     window: Window
 
@@ -122,11 +167,11 @@ class Surface:
         size, centre, nudges = high - low, self.anchor[list(self.pair)], np.array([-0.003, 0, 0.003])
         near = self.plane.costs(centre[0] + size[0] * nudges[:, None], centre[1] + size[1] * nudges)
         with np.errstate(all="ignore"):
-            bends = np.diff(near[:, 1], 2)[0], np.diff(near[1], 2)[0]
+            curvatures = np.diff(near[:, 1], 2)[0], np.diff(near[1], 2)[0]
             twist = (near[0, 0] + near[2, 2] - near[0, 2] - near[2, 0]) / 4
-            along, across = (0, 1) if bends[0] <= bends[1] else (1, 0)
-            slope = np.nan_to_num(-twist / bends[across]).clip(-1, 1)
-            narrowness = np.sqrt(np.abs(bends[across] / (bends[along] + slope * twist)))
+            along, across = (0, 1) if curvatures[0] <= curvatures[1] else (1, 0)
+            slope = np.nan_to_num(-twist / curvatures[across]).clip(-1, 1)
+            narrowness = np.sqrt(np.abs(curvatures[across] / (curvatures[along] + slope * twist)))
             crowding = np.nan_to_num(np.log(2 * narrowness)).clip(1, 6)
         steps = np.linspace(low[along], high[along], SURFACE_POINTS)
         floor = centre[across] + slope * (steps - centre[along]) * size[across] / size[along]
@@ -162,7 +207,10 @@ def cost_surface(
     ):
         paths = [comparable(run, run.history.path)[:, pair] for run in runs]
         window = _window(paths, anchor[list(pair)], same_units=first.data.options.scale != "none")
-    return _surface(first.data, first.settings.penalty, pair, anchor.tobytes(), at_optimum, window)
+    direction = b""
+    if best and best.separable:
+        direction = comparable(first, first.theta if first.accuracy == 1 else best.theta).tobytes()
+    return _surface(first.data, first.settings.penalty, pair, anchor.tobytes(), direction, at_optimum, window)
 
 
 def _window(paths: Sequence[Floats], anchor: Floats, same_units: bool) -> Window:
@@ -182,6 +230,14 @@ def _window(paths: Sequence[Floats], anchor: Floats, same_units: bool) -> Window
 
 @per_object
 def _surface(
-    data: Dataset, penalty: Penalty, pair: tuple[int, int], anchor: bytes, at_optimum: bool, window: Window
+    data: Dataset,
+    penalty: Penalty,
+    pair: tuple[int, int],
+    anchor: bytes,
+    direction: bytes,
+    at_optimum: bool,
+    window: Window,
 ) -> Surface:
-    return Surface(Plane(objective_of(data, penalty), np.frombuffer(anchor), pair), at_optimum, window)
+    through = objective_of(data, penalty), np.frombuffer(anchor), pair
+    plane = OpenPlane(*through, np.frombuffer(direction)) if direction else Plane(*through)
+    return Surface(plane, at_optimum, window)
