@@ -1,5 +1,6 @@
 """Train: move a control, and watch descent change."""
 
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode
 
@@ -12,9 +13,9 @@ from pages.live import gestures, sliders
 from pages.live.mount import mount
 from pages.parts.source import loading, notes
 from pages.parts.state import runs, session
-from pages.parts.state.tab import DECLARED, KNOB
+from pages.parts.state.tab import KNOB
 from pages.parts.state.train_view import PANELS, TrainView
-from pages.parts.train import chart_heads, own_numbers, sidebar, worked_step
+from pages.parts.train import chart_heads, lesson_hint, own_numbers, sidebar, worked_step
 from pages.parts.widgets import controls, frame, text
 from pages.parts.work import previews, training
 
@@ -42,16 +43,13 @@ def summary() -> None:
 
 
 def ways_out(data: Dataset) -> None:
-    """Settings that cannot be trained are named above. The controls that cause that are folded away, so show them."""
-    tab = session.tab()
-    suspects = [name for name in ("scale", "start") if tab.value(name) != DECLARED[name].default]
+    """A start that cannot be trained from is named above. Its control is folded away, so show it."""
+    settings = session.tab().settings
     try:
-        if suspects and not previews.is_large(data):
-            resolve(data, tab.settings)
+        if settings.start and not previews.is_large(data):
+            resolve(data, settings)
     except InputError:
-        with st.container(horizontal=True):
-            for name in suspects:
-                controls.setting(name, "ask", width=260)
+        controls.setting("start", "ask", width=260)
 
 
 def knobs() -> None:
@@ -63,7 +61,8 @@ def knobs() -> None:
 
 
 def three_charts(view: TrainView, data: Dataset) -> None:
-    left, middle, right = st.container(key="three-charts").columns(3, gap="small")
+    stage = st.container(key="three-charts")
+    left, middle, right = stage.columns(3, gap="small")
     with left:
         chart_heads.cost(view)
         mount("panel", "cost")
@@ -79,7 +78,8 @@ def three_charts(view: TrainView, data: Dataset) -> None:
             text.say("Press Train to see its updates.", quiet=True)
         elif step := worked_step.replayed(shown.run, view.update):
             worked_step.update(shown.run, step)
-    mount("player", "train")
+    with stage:
+        mount("player", "train")
     with st.container(key="batch"):
         if shown and step:
             worked_step.batch(shown.run, step)
@@ -104,13 +104,15 @@ def page() -> None:
         loading.picker()
         try:
             data = session.tab().dataset()
-            notes.show(data)
+            # The copy has no notes of its own, and the charts must not move up under the first edit.
+            notes.show(replace(session.tab(), edits=()).dataset())
         except InputError as problem:
             data = None
             loading.ask(problem)
         if session.tab().has_knobs:
             knobs()
-        chart_heads.point_tools(session.view(TrainView), data)
+        chart_heads.point_tools(data)
+        lesson_hint.show(session.view(TrainView))
         training.follow()
     with st.sidebar:
         sidebar.show()

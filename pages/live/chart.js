@@ -1,4 +1,5 @@
 // One Plotly chart in the page's colours, with buttons that download it.
+import { forPaper } from "./download.js";
 import { nudge } from "./nudge.js";
 
 const plotly = new Promise((loaded, failed) => {
@@ -26,7 +27,8 @@ function themed(layout, color, paper, family) {
 export class Chart {
   constructor(root, name) {
     this.frame = add(root, "div", { className: "lab-frame" });
-    this.plot = add(this.frame, "div");
+    this.plot = add(this.frame, "div", { role: "img" });
+    this.zoom = null;
     const buttons = add(this.frame, "div", { className: "lab-downloads" });
     for (const format of ["png", "svg"]) {
       const title = `Download this chart as ${format.toUpperCase()}`;
@@ -58,14 +60,29 @@ export class Chart {
     const { width, height } = this.size;
     const data = structuredClone(figure.data); // Plotly changes what it is given
     await Plotly.react(this.plot, data, { ...layout, width, height, uirevision, datarevision: ++revision }, CONFIG);
-    if (this.figure === figure) this.drawn = figure;
+    if (this.figure !== figure) return;
+    this.drawn = figure;
+    this.plot.removeAllListeners("plotly_relayout");
+    this.plot.on("plotly_relayout", () => this.reportZoom());
+    this.reportZoom();
+  }
+
+  describe(words) {
+    this.plot.ariaLabel = words;
+  }
+
+  // Tells `onZoom` the range of x that the user has zoomed to, or null once that is undone.
+  reportZoom() {
+    const [axis, given] = [this.plot._fullLayout?.xaxis, this.figure?.layout.xaxis?.range];
+    const whole = !axis || axis.autorange || String(axis.range) === String(given);
+    const zoom = whole ? null : axis.range.map((end) => axis.r2d(end));
+    if (String(zoom) !== String(this.zoom)) this.onZoom?.((this.zoom = zoom));
   }
 
   async download(filename, format) {
-    if (!this.figure) return;
+    if (!this.figure || !this.plot._fullLayout) return;
     const layout = themed(this.figure.layout, "#31333F", "white", "sans-serif");
-    const size = { width: Math.max(720, this.size.width), height: Math.max(480, this.size.height) };
-    const figure = { data: structuredClone(this.figure.data), layout };
+    const { figure, ...size } = forPaper(this.plot, structuredClone(this.figure.data), layout);
     await (await plotly).downloadImage(figure, { filename, format, ...size, scale: format === "png" ? 2 : 1 });
   }
 

@@ -9,6 +9,7 @@ from logreg_core.analysis.geometry.slices import drawn_rows
 from logreg_core.errors import InputError
 from pages.parts.state.tab import DECLARED, Tab
 from pages.parts.state.train_view import TrainView
+from pages.parts.train import points
 
 Gesture = dict[str, Any]  # from the browser, so nothing is assumed about it
 
@@ -20,12 +21,17 @@ def applied(tab: Tab, gesture: Gesture) -> Tab:
             return tab.changed(**{name: declared.clean(typed) if typed.strip() else declared.default})
         case {"hide": str(key)}:
             view = tab.view(TrainView)
-            kept, beside = ([it for it in listed if it != key] for listed in (view.kept, view.beside))
+            kept, beside = ([run for run in listed if run != key] for listed in (view.kept, view.beside))
             return tab.with_view(TrainView, kept=kept, beside=beside).without_run(key)
-        case {"chart": str(chart), "point": int(point), "x": float(x) | int(x), "y": float(y) | int(y)}:
-            if max(abs(x), abs(y)) < 1e300:
-                return _start_moved(tab, x, y) if chart == "third" else _point_edited(tab, point, x, y)
+        case {"chart": str(chart), "x": float(x) | int(x), "y": float(y) | int(y)} if _is_near(x, y):
+            if chart == "third":
+                return _start_moved(tab, x, y)
+            return _point_edited(tab, str(gesture.get("point")), x, y)
     raise InputError("The page asked for something that the lab does not know; reload it.")
+
+
+def _is_near(x: float, y: float) -> bool:
+    return abs(x) < 1e300 and abs(y) < 1e300
 
 
 def _start_moved(tab: Tab, x: float, y: float) -> Tab:
@@ -38,11 +44,19 @@ def _start_moved(tab: Tab, x: float, y: float) -> Tab:
     return tab.changed(start=start)
 
 
-def _point_edited(tab: Tab, point: int, x: float, y: float) -> Tab:
-    tool, values = tab.view(TrainView).tool, drawn_rows(tab.dataset()).values
+def _point_edited(tab: Tab, point: str, x: float, y: float) -> Tab:
+    data = tab.dataset()
+    action, _, label = points.tool(tab, data).partition(" ")
+    if not action:
+        return tab
     # No more digits than a pixel is worth.
-    digits = [3 - math.floor(math.log10(float(np.ptp(it)) or 1)) for it in values.values()]
-    where = " ".join(repr(round(float(it), places)) for it, places in zip((x, y), digits, strict=False))
-    action, _, number = tool.partition(" ")
-    edit = {"add": f"add {where} {number}", "move": f"move {point} {where}"}.get(action, f"{action} {point}")
-    return tab.with_edit(edit)
+    digits = [
+        3 - math.floor(math.log10(float(np.ptp(side)) or 1)) for side in drawn_rows(data).values.values()
+    ]
+    where = " ".join(repr(round(float(value), places)) for value, places in zip((x, y), digits, strict=True))
+    if action == "add":
+        return tab.with_edit(f"add {where} {label}")
+    if point not in points.of(tab).points:  # it was removed before the chart could show that
+        return tab
+    details = {"move": f" {where}", "relabel": f" {points.of(tab).next_label(point)}", "remove": ""}
+    return tab.with_edit(f"{action} {point}{details[action]}")

@@ -2,12 +2,14 @@
 import { Chart } from "./chart.js";
 import * as workbench from "./workbench.js";
 
-function chart(root, { key, clickable }, streamlit) {
+function chart(root, { key, clickable, zoomable }, streamlit) {
   const view = new Chart(root, key);
   if (clickable) view.onClick((x, y) => streamlit().setTriggerValue("click", [x, y]));
+  if (zoomable) view.onZoom = (range) => streamlit().setStateValue("zoom", range);
   let shown;
   return {
-    update({ json, height }) {
+    update({ json, alternative, height }) {
+      view.describe(alternative);
       view.frame.style.height = `${height}px`;
       if (json !== shown) view.draw(JSON.parse((shown = json)));
     },

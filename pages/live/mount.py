@@ -12,8 +12,12 @@ export default async (component) => (await script).mount(component);
 """
 
 
+def key_of(piece: str, key: str) -> str:
+    """Where the session's state has what a piece reports."""
+    return f"{piece}.{key}".replace("__", "_")  # Streamlit keeps the double underscore for itself
+
+
 def mount(piece: str, key: str, data: dict[str, Any] | None = None, **more: Any) -> Any:
     """`piece` names a function in mount.js."""
     component = st.components.v2.component("live", js=_LOADER, isolate_styles=False)
-    name = f"{piece}.{key}".replace("__", "_")  # Streamlit keeps the double underscore for itself
-    return component(key=name, data={"piece": piece, "key": key} | (data or {}), **more)
+    return component(key=key_of(piece, key), data={"piece": piece, "key": key} | (data or {}), **more)

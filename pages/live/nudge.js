@@ -7,7 +7,7 @@ function numbers(values) {
   return new ARRAYS[values.dtype](Uint8Array.from(atob(values.bdata), (it) => it.charCodeAt(0)).buffer);
 }
 
-const look = ({ x, y, name, legendgroup, ...rest }) => JSON.stringify(rest);
+const look = ({ x, y, name, meta, legendgroup, ...rest }) => JSON.stringify(rest);
 
 function move(group, trace, { xaxis, yaxis }) {
   const places = Array.from(trace.x, (x, at) => `${xaxis.c2p(x)},${yaxis.c2p(trace.y[at])}`);

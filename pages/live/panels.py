@@ -5,36 +5,36 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from logreg_core.analysis.checking import Check
 from logreg_core.analysis.geometry.landscape import cost_surface
-from logreg_core.analysis.geometry.slices import drawn_rows
 from logreg_core.analysis.theory.replay import would_stop
 from logreg_core.analysis.theory.theory import theory
 from logreg_core.analysis.verdict.verdict import stop_sentence
-from logreg_core.data.editing import is_editable
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import STOPS
 from logreg_core.figures import boundary, curves, surface
 from logreg_core.figures.curves import CurveView
+from logreg_core.figures.describing import text_alternative
 from logreg_core.figures.style import Chart, Shown, Trace, plain, shared_optimum
 from pages.live.framing import Framing
 from pages.live.scene import Scene
+from pages.parts.state.tab import Tab
 from pages.parts.state.train_view import TrainView
+from pages.parts.train import points
 from pages.parts.work import background
 
 BUCKETS = 96  # a chart is about four times as many pixels wide
 SIGNS = {"diamond": "◆", "circle": "●", "square": "■", "triangle-up": "▲", "cross": "✚", "triangle-down": "▼"}
-SIGNS |= {"star": "★", "x": "✖", "dot": "┅", "dash": "╍"}
+SIGNS |= {"star": "★", "x": "✖", "dot": "┅", "dash": "╍", "dashdot": "╸·"}
 
 
 class Panel(NamedTuple):
     chart: Chart
     caption: str
-    handles: list[tuple[float, float, int]] | None = None  # what a press can take hold of; none: anywhere
+    handles: list[tuple[float, float, str]] | None = None  # what a press can take hold of; none: anywhere
     cursor: str = ""  # over a handle; empty where a press only zooms
     unfinished: bool = False
+    once: bool = False  # a double click counts as one press
 
 
 def _stop_marks(run: Run, view: TrainView) -> dict[str, tuple[int, float] | None]:
@@ -55,6 +55,7 @@ def cost_panel(
     scene: Scene, view: TrainView, axes: CurveView, framing: Framing, check: Check | None, moving: bool
 ) -> Panel:
     first, more, sentences, unfinished = scene.shown[0], [], [], False
+    axes = replace(curves.with_start(axes, scene.shown), replay=scene.ended and not moving)
     bounded = bool(view.bound and scene.ended and first.solved)
     if bounded and view.measure == "gap":
         sentences = [theory(first.run).pace, theory(first.run).about_bound]
@@ -68,7 +69,8 @@ def cost_panel(
             marks, unfinished = _stop_marks(first.run, view), False
             more += curves.mark_traces(first.run, axes, {name: at for name, at in marks.items() if at})
             sentences += [f"Never reached: {name}." for name, at in marks.items() if not at]
-        sentences += ["Finding the stop marks…"] * unfinished
+        if unfinished:
+            sentences.append("Finding the stop marks…")
     if check and (first.solved or view.measure == "cost"):
         more += curves.own_traces(first.run, axes, check.curve, check.spread)
     chart = curves.cost_chart(scene.shown, replace(axes, bound=bounded), more, BUCKETS)
@@ -79,24 +81,23 @@ def cost_panel(
     return Panel(chart, " ".join(sentences), unfinished=unfinished)
 
 
-def boundary_panel(
-    scene: Scene, view: TrainView, framing: Framing, check: Check | None, moving: bool
-) -> Panel:
-    data, axes = scene.data, view.axes(scene.data)
+def boundary_panel(scene: Scene, tab: Tab, framing: Framing, check: Check | None, moving: bool) -> Panel:
+    data, tool = scene.data, points.tool(tab, scene.data)
+    axes = tab.view(TrainView).axes(data)
+    if tab.edits and framing.boundary is None:
+        framing.boundary = boundary.window_while_edited(points.unedited(tab), data, axes)
     window = boundary.View(data, axes, framing.boundary)
     framing.boundary = window.window
     chart = boundary.boundary_chart(
-        window, scene.shown, check.theta if check else None, sketch=moving and not view.tool
+        window, scene.shown, check.theta if check else None, sketch=moving and not tool
     )
     caption = boundary.caption(data, axes)
-    if not (view.tool and is_editable(data)):
+    if not tool:
         return Panel(chart, caption)
-    if view.tool.startswith("add"):
+    if tool.startswith("add"):
         return Panel(chart, caption, None, "copy")
-    drawn = drawn_rows(data)
-    numbers = np.argsort(np.argsort(drawn.rows))
-    handles = list(zip(*(it.tolist() for it in (*drawn.values.values(), numbers)), strict=True))
-    return Panel(chart, caption, handles, "grab" if view.tool == "move" else "pointer")
+    handles = [(point.x, point.y, name) for name, point in points.of(tab).points.items()]
+    return Panel(chart, caption, handles, "grab" if tool == "move" else "pointer", once=tool == "remove")
 
 
 def _same_parameters(first: Shown, other: Shown) -> bool:
@@ -107,12 +108,11 @@ def _same_parameters(first: Shown, other: Shown) -> bool:
 def third_panel(scene: Scene, view: TrainView, axes: CurveView, framing: Framing) -> Panel:
     first = scene.shown[0]
     data, shown = first.run.data, [it for it in scene.shown if _same_parameters(first, it)]
-    left_out = " Runs with other terms or scaling are left out." * (len(shown) < len(scene.shown))
+    left_out = " Runs with other terms or scaling are left out." if len(shown) < len(scene.shown) else ""
     if view.third == "parameters":
         chart = curves.parameters_chart(shown, view.parameters_for(data), bool(view.file_units), axes)
-        return Panel(
-            chart, "Dotted lines are the values at the optimum." * bool(shared_optimum([first])) + left_out
-        )
+        dotted = "Dotted lines are the values at the optimum." if shared_optimum([first]) else ""
+        return Panel(chart, dotted + left_out)
     ground = cost_surface([it.run for it in shown], view.pair_for(data), framing.landscape, first.solved)
     caption = surface.caption(ground) + left_out
     if view.third == "surface":
@@ -124,7 +124,7 @@ def third_panel(scene: Scene, view: TrainView, axes: CurveView, framing: Framing
     return Panel(
         surface.contour_chart(ground, shown),
         f"Drag the ring to move the start. {caption}",
-        [(x, y, 0)],
+        [(x, y, "start")],
         "grab",
     )
 
@@ -136,14 +136,27 @@ def _lean(layout: dict[str, Any]) -> dict[str, Any]:
     return layout | {name: it | fixed | {"title": {"text": it["title"]["text"]}} for name, it in flat.items()}
 
 
-def parts_of(name: str, panel: Panel | None, scene: Scene) -> dict[str, Any]:
+def parts_of(name: str, panel: Panel | None, scene: Scene, moving: bool) -> dict[str, Any]:
     """A part for each trace, so that only those that change are sent. The runs have one key for all charts."""
     if panel is None:
         return {name: None}
-    traces, runs = panel.chart["data"], {plain(it.name) for it in scene.shown} | {"boundary"}
+    traces = panel.chart["data"]
+    runs = {plain(it.name) for it in scene.shown} | {"boundary"}
     keys = [_key(it) for it in traces if it.get("showlegend") and it["name"] not in runs]
-    about = {"traces": len(traces), "keys": keys, "caption": panel.caption, "cursor": panel.cursor}
-    parts = {name: about, f"{name}.layout": _lean(panel.chart["layout"]), f"{name}.handles": panel.handles}
+    about = {
+        "traces": len(traces),
+        "keys": keys,
+        "caption": panel.caption,
+        "cursor": panel.cursor,
+        "once": panel.once,
+    }
+    parts: dict[str, Any] = {
+        name: about,
+        f"{name}.layout": _lean(panel.chart["layout"]),
+        f"{name}.handles": panel.handles,
+    }
+    if not moving:
+        parts[f"{name}.alternative"] = text_alternative(panel.chart)
     return parts | {f"{name}.{place}": trace for place, trace in enumerate(traces)}
 
 
@@ -155,4 +168,9 @@ def _key(trace: Trace) -> list[str]:
         if look.get("color") == surface.OPTIMUM_MARKER["color"]
         else trace.get("fillcolor") or look["color"]
     )
-    return [html.unescape(trace["name"]), colour, SIGNS.get(look.get("symbol") or look.get("dash"), "━")]
+    return [html.unescape(trace["name"]), colour, sign_of(look)]
+
+
+def sign_of(look: dict[str, Any]) -> str:
+    """The character that stands for a marker or a line in a key."""
+    return SIGNS.get(look.get("symbol") or look.get("dash", ""), "━")

@@ -1,10 +1,10 @@
 """Which runs Train shows for a tab, each as far as it has come."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
-from itertools import cycle
 from typing import NamedTuple
 
 from logreg_core.analysis.experiments.naming import names
@@ -13,7 +13,7 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.trainer import is_compiled, warm_up
 from logreg_core.errors import InputError
-from logreg_core.figures.style import PALETTE, Shown, colour_of
+from logreg_core.figures.style import Shown, colour_of, told_apart
 from logreg_core.optimum import is_solved, optimum_of
 from logreg_core.store.listing import Entry
 from pages.parts.state import runs
@@ -100,20 +100,26 @@ def _rivals(
     return found, unfinished
 
 
+def _colours(listed: Sequence[_Listed], preview: str) -> list[str]:
+    """No two alike. The oldest saved run chooses first, so a new run changes none that is already drawn."""
+    order = sorted(listed, key=lambda it: it.entry.number if it.entry else math.inf)
+    wanted = [colour_of(it.entry.number) if it.entry else None if it.key else preview for it in order]
+    colours = dict(zip((it.key for it in order), told_apart(wanted), strict=True))
+    return [colours[it.key] for it in listed]
+
+
 def _dressed(listed: Sequence[_Listed], colour: str) -> list[Shown]:
-    taken = [colour] + [colour_of(it.entry.number) for it in listed if it.entry]
-    spare = cycle(sorted(PALETTE, key=taken.__contains__))
     # A preview that is still on its way was not "stopped by hand".
     named = [
         it.run if it.entry or it.run.stop_reason != "cancelled" else replace(it.run, stop_reason="budget")
         for it in listed
     ]
     shown = []
-    for (run, key, entry), name in zip(listed, names(named), strict=True):
+    for (run, key, entry), name, own in zip(listed, names(named), _colours(listed, colour), strict=True):
         if entry:
-            name, own = f"{runs.number(entry)}: {entry.name or name}", colour_of(entry.number)
-        else:
-            name, own = (name, next(spare)) if key else (f"Preview: {name}", colour)
+            name = f"{runs.number(entry)}: {entry.name or name}"
+        elif not key:
+            name = f"Preview: {name}"
         shown.append(Shown(run, name, own, faint=bool(key), solved=is_solved(run)))
     return shown
 
@@ -130,9 +136,8 @@ def stage(tab: Tab, data: Dataset, saved: Sequence[Entry], colour: str, seconds:
     listed += rivals
 
     judged = None
-    if not (
-        attempt.jobs and previews.is_large(data)
-    ):  # there, the job solves the optimum once it has trained
+    job_will_solve = attempt.jobs and previews.is_large(data)
+    if not job_will_solve:
         for it in listed:
             if not it.key or view.measure == "gap":
                 unfinished |= not _solve(it.run, wait)

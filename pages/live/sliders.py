@@ -1,13 +1,13 @@
 """Sliders, from the declarations of their settings. A slider is a list of values, so the script does no maths."""
 
 import math
+from decimal import ROUND_DOWN, Context
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.rule import Needs
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import Settings
@@ -78,8 +78,9 @@ def slider(name: str, tab: Tab, data: Dataset | None, run: Run | None, limit: fl
     if name == "learning_rate":
         scale = math.ceil(math.log10(limit or 1))
         stops = _decades(scale - 4, max(scale, 0) + 1, 40)
-        marks = {f"2/L = {limit:.3g}": float(f"{limit:.3g}")} if limit else {}
-        words = ["auto", *tab.settings.offered(name)]
+        if limit and tab.settings.optimizer == "gd" and not tab.settings.rule:  # others have other limits
+            marks = {f"2/L = {limit:.3g}": _just_below(limit)}
+        words = ["auto"]
     elif name == "batch_size":
         rows = len(data.y) if data else 1000
         stops, used = _counts(1, rows), value or rows
@@ -89,15 +90,29 @@ def slider(name: str, tab: Tab, data: Dataset | None, run: Run | None, limit: fl
     texts = _texts(name, stops, None if is_full else stops[-1])
     shown = declared.show(value)
     number = used if isinstance(used, int | float) else stops[len(stops) // 2]
+    is_automatic = value is None and name != "batch_size"
     return {
         "stops": texts,
         "at": _nearest(stops, number),
         "text": shown,
-        "hint": "" if value is not None or name == "batch_size" or used is None else _hint(used),
-        "marks": [[label, at := _nearest(stops, it), texts[at]] for label, it in marks.items()],
+        "hint": _hint(name, run) if is_automatic and run else "",
+        "marks": [
+            [label, _nearest(stops, mark), texts[-1] if mark == stops[-1] else declared.show(mark)]
+            for label, mark in marks.items()
+        ],
         "words": [word for word in words if word != shown],
     }
 
 
-def _hint(used: float | str) -> str:
-    return "line search" if used == SEARCH else f"{used:.3g}"
+def _just_below(limit: float) -> float:
+    return float(Context(prec=4, rounding=ROUND_DOWN).create_decimal(limit * (1 - 1e-12)))
+
+
+def _hint(name: str, run: Run) -> str:
+    """What auto has come to."""
+    used = run.resolved
+    if name != "learning_rate":
+        return f"{getattr(used, name):.3g}" if getattr(used, name) is not None else ""
+    if used.searches:
+        return "line search"
+    return f"{run.rate:.3g}" if used.schedule == "constant" else f"{run.rate:.3g}, falling"

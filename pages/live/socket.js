@@ -7,6 +7,7 @@ export const state = {
   gesture: null, // the one going on
   moment: null, // of playback
   playing: false,
+  zoom: null, // the range of x that the cost chart is zoomed to
 };
 
 const painters = new Set();
@@ -19,8 +20,8 @@ export function ask() {
   if (!state.page) return;
   if (!socket) connect();
   if (inFlight || socket.readyState !== WebSocket.OPEN) return;
-  const { page, unconfirmed, gesture, moment } = state;
-  socket.send(JSON.stringify([page.address, page.turn, [...unconfirmed, gesture ?? []].flat(), !!gesture, moment]));
+  const { page, unconfirmed, gesture, moment, zoom } = state;
+  socket.send(JSON.stringify([page.address, page.turn, [...unconfirmed, gesture ?? []].flat(), !!gesture, moment, zoom]));
   [inFlight, wanted] = [true, false];
   if (document.body.dataset.live !== "busy") document.body.dataset.live = "busy";
 }
@@ -73,7 +74,7 @@ export function commit(gesture) {
 }
 
 export function leave() {
-  Object.assign(state, { page: null, unconfirmed: [], gesture: null, moment: null });
+  Object.assign(state, { page: null, unconfirmed: [], gesture: null, moment: null, zoom: null });
   for (const name in parts) delete parts[name];
   if (socket) socket.onclose = socket.onmessage = null;
   if (socket?.readyState === WebSocket.CONNECTING) socket.onopen = ({ target }) => target.close();

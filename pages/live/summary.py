@@ -3,13 +3,18 @@
 from typing import Any
 
 from logreg_core.analysis.quality.metrics import evaluate
+from logreg_core.descent.running.run import Run
+from logreg_core.export.readable import equation
 from logreg_core.figures.style import Shown
 from pages.live.scene import Scene, Stage
 from pages.parts.state import runs
 from pages.parts.state.tab import Tab
 from pages.parts.widgets import text
+from pages.parts.work import training
 
-LABELS = ("Final cost", "Optimum", "Accuracy", "Updates", "Rate", "Time")
+LABELS = ("Final cost", "Optimum", "Accuracy", "Updates", "Time")
+EQUATION_TERMS, EQUATION_LINES = 3, 4
+NOTICED_SECONDS = 1.0  # a run that took longer is not trained again without a word
 SHOW_EARLY = ("unstable", "noise_floor", "separable")  # verdicts that a part of a run can earn
 
 
@@ -29,33 +34,28 @@ def verdict_note(tab: Tab, scene: Scene) -> dict[str, str]:
             return note(
                 "info", "Judging", "The lab is solving for the exact optimum, to hold the run against it."
             )
-        return note(
-            judged.tone, judged.title, judged.explanation, judged.action.label if judged.action else ""
-        )
+        words, remedy, run = judged.explanation, judged.action, scene.shown[0].run
+        if remedy and run.seconds > NOTICED_SECONDS and not training.resumes(tab, run, remedy):
+            words += f" “{remedy.label}” has to train again from the first update."
+        return note(judged.tone, judged.title, words, remedy.label if remedy else "")
 
     costly = scene.stage is Stage.COSTLY
     title, action = ("Too costly to preview", "Run it now") if costly else ("Still running", "")
     if scene.front is None:
-        return note("info", title, "This table is large, so a run waits for Train." * costly, action)
-    updates = f"{scene.front.run.iterations:,} updates"
-    rest = f"This is after {updates}{'; the rest is too costly to preview, and waits for Train' * costly}."
+        return note("info", title, "This table is large, so a run waits for Train." if costly else "", action)
+    rest = "; the rest is too costly to preview, and waits for Train" if costly else ""
+    so_far = f"This is after {scene.front.run.iterations:,} updates{rest}."
     if judged and judged.name in SHOW_EARLY:
-        return note(
-            judged.tone,
-            judged.title + " so far" * (judged.name != "separable"),
-            f"{judged.explanation} {rest}",
-            action,
-        )
+        title = judged.title if judged.name == "separable" else f"{judged.title} so far"
+        return note(judged.tone, title, f"{judged.explanation} {so_far}", action)
     gap = f"The cost is {judged.gap:.3g} above the optimum. " if judged and judged.gap > 0 else ""
-    return note(
-        "info", title, f"{gap}This is after {updates}{'; the rest waits for Train' * costly}.", action
-    )
+    return note("info", title, gap + so_far, action)
 
 
 def figures(shown: Shown | None, ended: bool = True) -> dict[str, str]:
     if shown is None:
         return dict.fromkeys(LABELS, "–")
-    run, best, used = shown.run, shown.best, shown.run.resolved
+    run, best = shown.run, shown.best
     values = {
         "Final cost" if ended else "Cost so far": text.cost(run.cost),
         "Optimum": "–" if best is None else "none" if best.separable else text.cost(best.cost),
@@ -63,9 +63,14 @@ def figures(shown: Shown | None, ended: bool = True) -> dict[str, str]:
     }
     if len(run.data.y_holdout):
         values["On holdout"] = text.percent(evaluate(run).accuracy)
-    rate = "Rate" if used.schedule == "constant" else f"Rate, {used.schedule}"
-    values |= {"Updates": f"{run.iterations:,}", rate: "searched" if used.searches else f"{run.rate:.3g}"}
-    return values | {"Time": text.duration(run.seconds)}
+    return values | {"Updates": f"{run.iterations:,}", "Time": text.duration(run.seconds)}
+
+
+def short_equation(run: Run) -> str:
+    """Model has every coefficient."""
+    lines = equation(run, EQUATION_TERMS).split("\n")
+    more = len(lines) - EQUATION_LINES
+    return "\n".join([*lines[: EQUATION_LINES - 1], f"and {more + 1} more classes"] if more > 0 else lines)
 
 
 def summary(tab: Tab, scene: Scene) -> dict[str, Any]:

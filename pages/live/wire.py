@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from logreg_core.figures.style import Zoom
+
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in "fiu":
@@ -21,6 +23,14 @@ def encoded(value: Any) -> str:
         return json.dumps(value, default=_plain, separators=(",", ":"), allow_nan=False)
     except ValueError:  # JSON has no NaN; Plotly leaves a gap at null
         return encoded(json.loads(json.dumps(value, default=_plain), parse_constant=lambda _: None))
+
+
+def zoom_from(sent: object) -> Zoom | None:
+    """The range of x that the script says a chart is zoomed to."""
+    match sent:
+        case [float(low) | int(low), float(high) | int(high)] if -1e300 < low < high < 1e300:
+            return low, high
+    return None
 
 
 class Wire:

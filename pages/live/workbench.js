@@ -3,6 +3,7 @@ import { add, Chart } from "./chart.js";
 import { ask, commit, drag, follow, leave, parts, state } from "./socket.js";
 
 const REACH = 14; // pixels within which a press takes hold of a handle
+const DOUBLE_CLICK = { milliseconds: 500, pixels: 5 };
 const PLAY_STEP = 60; // milliseconds
 const FLAT = { showlegend: false, margin: { l: 56, r: 8, t: 6, b: 42 } };
 const SOLID = { showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } };
@@ -14,6 +15,18 @@ function swatch(parent, sign, colour, name) {
   return item;
 }
 
+// While points are edited, what stands above their chart keeps its height, so that the chart stays under the pointer.
+function keepHeightWhileEditing(element) {
+  const editing = !!parts.boundary?.cursor;
+  if (editing === !!element.style.height) return;
+  element.style.height = editing ? `${element.getBoundingClientRect().height}px` : "";
+}
+
+function repeats(press, earlier) {
+  const distance = Math.hypot(press.clientX - earlier.clientX, press.clientY - earlier.clientY);
+  return press.timeStamp - earlier.timeStamp < DOUBLE_CLICK.milliseconds && distance < DOUBLE_CLICK.pixels;
+}
+
 // The verdict and the figures. This piece also speaks for all the others to Streamlit.
 export function summary(root, _, streamlit) {
   const row = add(root, "div", { className: "lab-verdict" });
@@ -23,9 +36,7 @@ export function summary(root, _, streamlit) {
   const line = add(root, "div", { className: "lab-line" });
   const figures = add(line, "dl", { className: "lab-figures" });
   const saved = add(line, "span", { className: "lab-state" });
-  const stop = follow((changed) => {
-    if (!changed("summary")) return;
-    const shown = parts.summary;
+  function show(shown) {
     note.style.setProperty("--tone", shown.note.tone);
     [title.textContent, text.textContent] = [shown.note.title, ` ${shown.note.text}`];
     Object.assign(action, { textContent: shown.note.action, hidden: !shown.note.action });
@@ -36,7 +47,13 @@ export function summary(root, _, streamlit) {
       add(item, "dt", { textContent: name });
       add(item, "dd", { textContent: value });
     }
+  }
+  const stop = follow((changed) => {
+    if (changed("summary")) show(parts.summary);
+    [row, line].forEach(keepHeightWhileEditing);
   });
+  const resized = () => [row, line].forEach((part) => ((part.style.height = ""), keepHeightWhileEditing(part)));
+  addEventListener("resize", resized);
   return {
     update({ address, turn, confirmed }) {
       if (state.page?.address !== address) state.moment = null;
@@ -46,7 +63,11 @@ export function summary(root, _, streamlit) {
       if (state.unconfirmed.length) tell(); // they may have been made while the lab was restarting
       ask();
     },
-    remove: () => stop() && leave(),
+    remove() {
+      removeEventListener("resize", resized);
+      stop();
+      leave();
+    },
   };
 }
 
@@ -91,9 +112,18 @@ export function slider(root, { key, label, help }) {
   range.onkeyup = () => (clearTimeout(waiting), (waiting = setTimeout(release, 300))); // one step of Back for many keys
   range.onchange = range.onkeyup;
   range.onpointerup = range.onblur = release;
-  box.oninput = () => (typing = true);
+  // The browser's own change event does not come when the text ends up as it was, so it cannot end the typing.
+  function enter() {
+    if (typing) commit(set(box.value));
+    typing = false;
+  }
+  box.oninput = () => (typing = box.value !== part()?.text || state.unconfirmed.some((made) => made.set === key));
   box.onfocus = () => box.select();
-  box.onchange = () => ((typing = false), commit(set(box.value)));
+  box.onblur = enter;
+  box.onkeydown = (event) => {
+    if (event.key === "Enter") enter();
+    if (event.key === "Escape") (typing = false), show();
+  };
   return { remove: follow(show) };
 }
 
@@ -102,9 +132,10 @@ export function panel(root, { key }) {
   const keys = add(body, "div", { className: "lab-keys" });
   const chart = new Chart(body, { third: "landscape" }[key] ?? key);
   const caption = add(root, "p", { className: "lab-text lab-quiet" });
-  let shownKeys;
+  let shownKeys, lastPress;
+  if (key === "cost") chart.onZoom = (range) => ((state.zoom = range), ask());
 
-  // The number of the point that a press here would take hold of, if any.
+  // The name of the point that a press here would take hold of, if any.
   function handleAt(event, axes = chart.axes) {
     const handles = parts[`${key}.handles`];
     if (!parts[key]?.cursor || !axes?.contains(event)) return null;
@@ -121,6 +152,10 @@ export function panel(root, { key }) {
   frame.onpointermove = hover;
   frame.onpointerdown = (press) => {
     const [axes, point] = [chart.axes, handleAt(press)];
+    // The second half of a double click would remove whichever point is nearest once the first has gone.
+    const again = parts[key]?.once && lastPress && repeats(press, lastPress);
+    lastPress = press;
+    if (again) return press.preventDefault();
     if (point === null || press.button || press.target.closest("button")) return;
     press.preventDefault(); // or Plotly would begin a zoom
     const gesture = (event) => (([x, y]) => ({ chart: key, point, x, y }))(axes.values(event));
@@ -143,6 +178,8 @@ export function panel(root, { key }) {
       keys.replaceChildren();
       for (const [name, colour, sign] of part?.keys ?? []) swatch(keys, sign, colour, name);
     }
+    if (key === "boundary") keepHeightWhileEditing(keys);
+    if (changed(key) || changed(`${key}.alternative`)) chart.describe(part ? parts[`${key}.alternative`] : "No run yet");
     const moving = !!state.gesture || state.playing;
     if (![key, `${key}.layout`, ...names].some(changed) && (moving || !chart.nudged)) return;
     const figure = part && { data: names.map((name) => parts[name]), layout: parts[`${key}.layout`] };
@@ -190,8 +227,8 @@ export function player(root) {
     clock.textContent = text;
     if (shownRuns === (shownRuns = JSON.stringify(parts.player.runs))) return;
     runs.replaceChildren();
-    for (const [name, colour, hide] of parts.player.runs) {
-      const item = swatch(runs, "━", colour, name);
+    for (const [name, colour, sign, hide] of parts.player.runs) {
+      const item = swatch(runs, sign, colour, name);
       if (hide) add(item, "button", { textContent: "×", ariaLabel: `Hide ${name}`, onclick: () => commit({ hide }) });
     }
   });

@@ -3,19 +3,20 @@
 import json
 import math
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from logreg_core.data.dataset import Dataset
 from logreg_core.errors import InputError
-from logreg_core.export.readable import equation
 from logreg_core.figures import playback
 from logreg_core.figures.curves import X_AXES, natural_view
+from logreg_core.figures.style import Zoom, lines_of
 from logreg_core.objective.smoothness import smoothness
 from logreg_core.store.listing import Entry
 from pages.live import gestures, panels, sliders, summary
 from pages.live.framing import Framing
 from pages.live.scene import Scene, Stage, stage
-from pages.live.wire import Wire
+from pages.live.wire import Wire, zoom_from
 from pages.parts.state import address, runs
 from pages.parts.state.tab import Tab
 from pages.parts.state.train_view import TrainView
@@ -34,13 +35,21 @@ class Request(NamedTuple):
     gestures: list[gestures.Gesture]  # not in the address yet
     dragging: bool  # the last of them is still going on
     moment: int | None  # of playback
+    zoom: Zoom | None  # of the cost chart
 
     @classmethod
     def read(cls, text: str) -> "Request":
         with suppress(ValueError, RecursionError):
             match json.loads(text):
-                case [str(link), int(turn), list(made), bool(dragging), None | int() as moment]:
-                    return cls(link, turn, made[:MOST_GESTURES], dragging, moment)
+                case [str(link), int(turn), list(made), bool(dragging), None | int() as moment, *zoom]:
+                    return cls(
+                        link,
+                        turn,
+                        made[:MOST_GESTURES],
+                        dragging,
+                        moment,
+                        zoom_from(zoom[0]) if zoom else None,
+                    )
         raise InputError("The page asked for something that the lab does not know; reload it.")
 
 
@@ -105,22 +114,27 @@ class Workbench:
             scene = scene._replace(shown=playback.at_moment(scene.shown, axes.x_axis, moments[at]))
         check, moving = checks.latest(scene.data, view), request.dragging or request.moment is not None
         drawn = {
-            "cost": panels.cost_panel(scene, view, axes, framing, check, moving),
-            "boundary": panels.boundary_panel(scene, view, framing, check, moving),
+            "cost": panels.cost_panel(scene, view, replace(axes, zoom=request.zoom), framing, check, moving),
+            "boundary": panels.boundary_panel(scene, tab, framing, check, moving),
             "third": None if view.third == "update" else panels.third_panel(scene, view, axes, framing),
         }
         parts = {
-            key: part for name, it in drawn.items() for key, part in panels.parts_of(name, it, scene).items()
+            key: part
+            for name, it in drawn.items()
+            for key, part in panels.parts_of(name, it, scene, moving).items()
         }
         now = f"{moments[at]:,.0f}" if moments[at] % 1 == 0 else f"{moments[at]:,.4g}"
-        listed = [[it.name, it.colour, key] for it, key in zip(scene.shown, scene.keys, strict=True)]
+        listed = [
+            [it.name, it.colour, panels.sign_of(style), key]
+            for it, style, key in zip(scene.shown, lines_of(scene.shown), scene.keys, strict=True)
+        ]
         parts["player"] = {
             "last": len(moments) - 1,
             "at": at,
             "text": f"{X_AXES[axes.x_axis]}: {now}",
             "runs": listed,
         }
-        parts["equation"] = equation(scene.front.run) if scene.front else None
+        parts["equation"] = summary.short_equation(scene.front.run) if scene.front else None
         return parts, any(it.unfinished for it in drawn.values() if it)
 
 
@@ -148,5 +162,5 @@ def _sliders(tab: Tab, data: Dataset | None, scene: Scene | None) -> tuple[dict[
     except background.NotReady:
         unfinished = True
     run = scene.front.run if scene and scene.front else None
-    names = [*sliders.in_sidebar(tab.settings), *sliders.FOLDED, *sliders.knobs() * tab.has_knobs]
+    names = [*sliders.in_sidebar(tab.settings), *sliders.FOLDED, *(sliders.knobs() if tab.has_knobs else ())]
     return {f"slider.{name}": sliders.slider(name, tab, data, run, limit) for name in names}, unfinished

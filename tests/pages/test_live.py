@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import logreg_core as lr
+from pages.parts.work import jobs
 from tests import reference
 from tests.browsing import along, choose, press, set_exactly, settle, upload, visit
 from tests.pages.looking import chart, opened, shows, survives
@@ -314,9 +315,13 @@ def test_it_fits_a_projector_and_every_chart_downloads(page, tmp_path):
         assert started.value.path().read_bytes().startswith(start)
 
 
+def iterations(page):
+    return page.get_by_role("textbox", name="Iterations", exact=True)
+
+
 def start_long_run(page):
     choose(page, "Stop policy", "Iterations")
-    page.get_by_label("Threshold", exact=True).fill("1e11")
+    iterations(page).fill("1e11")
     page.keyboard.press("Enter")
     shows(page, "waits for Train")
     page.get_by_role("button", name="Train", exact=True).click()
@@ -328,8 +333,11 @@ def test_a_long_run_survives_a_reload_and_stop_keeps_it(page):
     start_long_run(page)
     page.reload()
     shows(page, "of at most")
-    expect(page.get_by_label("Threshold", exact=True)).to_have_value("100000000000")
-    page.wait_for_timeout(5000)
+    expect(iterations(page)).to_have_value("100000000000")
+    # A run that no tab had taken over would end within the grace period.
+    progress, reloaded = page.get_by_text("of at most"), time.monotonic()
+    while time.monotonic() < reloaded + jobs.GRACE_SECONDS + 1:
+        expect(progress).not_to_have_text(progress.inner_text())
     page.get_by_test_id("stMain").get_by_role("button", name="Stop", exact=True).click()
     shows(page, "Stopped by you")
     assert [it.stop_reason for it in saved()] == ["cancelled"]
@@ -339,8 +347,9 @@ def test_closing_the_tab_ends_its_run(page):
     start_long_run(page)
     page.close()
     deadline = time.monotonic() + 60
-    while not saved() and time.monotonic() < deadline:
-        time.sleep(0.2)
+    while not saved():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)  # between looks at the store
     assert [it.stop_reason for it in saved()] == ["cancelled"]
 
 
@@ -359,5 +368,5 @@ def test_a_data_set_deleted_in_mid_run_stays_deleted(page, tmp_path):
     visit(page, "Data", 1)
     page.get_by_role("button", name="Delete this data set").click()
     press(page, "Delete for good", 1)
-    page.wait_for_timeout(500)
+    expect(page).not_to_have_url(re.compile("jobs="))
     assert (lr.Store().data_sets(), saved()) == ({}, [])

@@ -26,9 +26,13 @@ class Look(View):
         none_word="auto",
     )
     x_scale: str | None = option(
-        None, str, "Scale of the x axis", "Auto is logarithmic where a curve would hug the axis.",
-        choices={"linear": "Linear", "log": "Logarithmic"}, none_word="auto",
-    )  # fmt: skip
+        None,
+        str,
+        "Scale of the x axis",
+        "Auto is logarithmic where a curve would hug the axis.",
+        choices={"linear": "Linear", "log": "Logarithmic"},
+        none_word="auto",
+    )
     log_y: int = switch(False, "Log y axis", "The gap and the gradient always have one.")
     smoothing: float = option(0.0, float, "Smoothing", "", at_least=0, at_most=1)
     bound: int = switch(False, "Textbook bound and measured rate", "Drawn on the gap to the optimum.")

@@ -30,11 +30,11 @@ class TrainView(Look):
     kept: tuple[str, ...] = option((), str, "Saved runs", "Drawn as fainter lines.", many=True)
     beside: tuple[str, ...] = option((), str, "Rivals", "Unsaved settings, each as an address.", many=True)
     marks: int = switch(False, "Mark where each stop policy would have fired")
-    mark_iterations: int = option(5000, int, "Iterations", "", at_least=1, at_most=MOST_UPDATES)
-    mark_cost: float = option(1e-6, float, "Cost change", "", above=0)
-    mark_gradient: float = option(0.05, float, "Gradient norm", "", above=0)
+    mark_iterations: int = option(5000, int, "After updates", "", at_least=1, at_most=MOST_UPDATES)
+    mark_cost: float = option(1e-6, float, "Change below", "", above=0)
+    mark_gradient: float = option(0.05, float, "Norm below", "", above=0)
     tool: str = option(
-        "", str, "Edit the points", '"move", "relabel", "remove", or "add" and a class\'s number.'
+        "", str, "Edit the points", '"move", "relabel", "remove", or "add" and a class\'s label.'
     )
     third: str = option("contours", str, "Third chart", "", choices=THIRD_CHARTS)
     pair: tuple[int, ...] = option((), int, "Pair", "The landscape's two parameters.", many=True, at_least=0)

@@ -13,6 +13,7 @@ from pages.parts.state import session
 from pages.parts.state.look import has_choice
 from pages.parts.state.saved import store
 from pages.parts.state.train_view import TrainView
+from pages.parts.train import points
 from pages.parts.widgets import charts, controls, text
 
 
@@ -99,22 +100,17 @@ def _undo(all_of_them: bool) -> None:
     session.put(replace(tab, edits=() if all_of_them else tab.edits[:-1]))
 
 
-def point_tools(view: TrainView, data: Dataset | None) -> None:
+def point_tools(data: Dataset | None) -> None:
     """Undo stays in reach even when the edits have left nothing to train on."""
-    tab, editing = session.tab(), bool(view.tool and data and is_editable(data))
-    if not (editing or tab.edits):
+    tab = session.tab()
+    tool = points.tool(tab, data) if data else ""
+    if not (tool or tab.edits):
         return
     with st.container(horizontal=True, vertical_alignment="center", key="point-tools"):
-        if editing and data:
-            tools = {"move": "Move"} | {
-                f"add {at}": f"Add {text.label(it[:20])}" for at, it in enumerate(data.classes)
-            }
-            tools |= {"relabel": "Relabel", "remove": "Remove"}
-            bound = session.widget(
-                "tool",
-                view.tool if view.tool in tools else "move",
-                lambda new: session.change_view(TrainView, tool=new),
-            )
+        if tool:
+            adding = {key: f"Add {text.label(name[:20])}" for key, name in points.adding_tools(tab).items()}
+            tools = {"move": "Move", **adding, "relabel": "Relabel", "remove": "Remove"}
+            bound = session.widget("tool", tool, lambda new: session.change_view(TrainView, tool=new))
             st.segmented_control(
                 "Tool",
                 tools,
@@ -124,11 +120,10 @@ def point_tools(view: TrainView, data: Dataset | None) -> None:
                 **bound,
             )
         edits = len(tab.edits)
-        text.say(
-            f"A copy, with {edits:,} edit{'s' * (edits > 1)}." if edits else "Edits go to a copy.", quiet=True
-        )
+        counted = "1 edit" if edits == 1 else f"{edits:,} edits"
+        text.say(f"A copy, with {counted}." if edits else "Edits go to a copy.", quiet=True)
         st.button("Undo", type="tertiary", disabled=not edits, on_click=_undo, args=[False])
         st.button("Undo all", type="tertiary", disabled=not edits, on_click=_undo, args=[True])
         st.button("Save as a data set", type="tertiary", disabled=not (edits and data), on_click=_keep_copy)
-        if editing:
+        if tool:
             st.button("Done", on_click=lambda: session.change_view(TrainView, tool=""))

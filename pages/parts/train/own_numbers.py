@@ -58,10 +58,12 @@ def panel(data: Dataset) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         st.text_area(
-            BOX, height=110, placeholder="[ 1.58  3.68  3.41 ]",
+            BOX,
+            height=110,
+            placeholder="[ 1.58  3.68  3.41 ]",
             help="As NumPy, Octave or a spreadsheet prints them. Set the controls to what your code was meant to do.",
             **session.widget("pasted", pasted.numbers if isinstance(pasted.numbers, str) else "", _give),
-        )  # fmt: skip
+        )
         with st.container(horizontal=True, vertical_alignment="center", key="check-buttons"):
             st.button("Check", type="primary", on_click=session.later, args=[_start])
             if file := reading.files("A file of numbers", "own numbers", label_visibility="collapsed"):

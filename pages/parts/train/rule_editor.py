@@ -16,13 +16,27 @@ LANGUAGE = (
 )
 
 
+def _origin(settings: Settings) -> str:
+    return settings.rule or settings.optimizer
+
+
+def _draft(settings: Settings) -> str | None:
+    """A rule with a mistake is kept until it is mended or discarded, but never hides another rule."""
+    view = session.view(TrainView)
+    return view.draft if view.draft_over in (None, _origin(settings)) else None
+
+
+def _discard() -> None:
+    session.change_view(TrainView, draft=None, draft_over=None)
+
+
 def _apply(rule: str) -> None:
     before, view = session.tab().settings, session.view(TrainView)
-    session.change_view(TrainView, draft=None)
+    _discard()
     try:
         session.change(rule=rule.strip() or None)
     except RuleError:
-        session.change_view(TrainView, draft=rule[: 2 * MOST_CHARACTERS])
+        session.change_view(TrainView, draft=rule[: 2 * MOST_CHARACTERS], draft_over=_origin(before))
         return
     if not before.rule:  # the optimiser that it came from stays, to race it
         session.change_view(
@@ -31,25 +45,32 @@ def _apply(rule: str) -> None:
 
 
 def _show_editor(shown: bool) -> None:
-    session.change_view(TrainView, panel="rule" if shown else None, draft=None)
+    session.change_view(TrainView, panel="rule" if shown else None)
 
 
 def _editor(settings: Settings, rule: str) -> None:
     previews.get_ready(session.tab().dataset, settings.adjusted(rule=rule))
-    rule = session.view(TrainView).draft or rule
+    rule = _draft(settings) or rule
+    box = session.widget("rule", rule, _apply)
     with st.container(key="rule-editor"):
-        st.text_area("Update rule", height="content", help=LANGUAGE, **session.widget("rule", rule, _apply))
+        st.text_area("Update rule", height="content", help=LANGUAGE, **box)
         try:
             parse(rule)
         except RuleError as mistake:
             text.error(f"{mistake} Until then, the charts and Train use the last rule that worked.")
         st.selectbox(
-            "Starter", STARTERS, None, placeholder="Or start from…", label_visibility="collapsed",
+            "Starter",
+            STARTERS,
+            None,
+            placeholder="Or start from…",
+            label_visibility="collapsed",
             **session.widget("starter", None, lambda name: _apply(STARTERS[name])),
-        )  # fmt: skip
+        )
         with st.container(horizontal=True, gap="small"):
-            st.button("Apply", on_click=lambda: _apply(st.session_state.rule))
-            if settings.rule:
+            st.button("Apply", on_click=lambda: _apply(st.session_state[box["key"]]))
+            if _draft(settings):
+                st.button("Discard the draft", type="tertiary", on_click=_discard)
+            elif settings.rule:
                 st.button("Drop the rule", type="tertiary", on_click=_apply, args=[""])
             st.button("Close", type="tertiary", on_click=_show_editor, args=[False])
 
@@ -63,3 +84,5 @@ def show(settings: Settings) -> None:
         _editor(settings, rule)
     else:
         st.button("Edit this rule", type="tertiary", key="edit-rule", on_click=_show_editor, args=[True])
+        if _draft(settings):
+            text.say("Your draft is kept. It has a mistake, so it is not in use.", quiet=True)

@@ -1,15 +1,19 @@
 """Train's controls: the few that everyone needs, then the rest, folded away."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import streamlit as st
 
 from logreg_core.analysis.experiments.naming import phrase
-from logreg_core.descent.rates import SCHEDULES
+from logreg_core.descent.rates import SCHEDULES, SEARCH
 from logreg_core.descent.rules import OPTIMIZERS
-from logreg_core.descent.running.settings import Settings
+from logreg_core.descent.running.settings import STOPS, Settings
 from pages.live import sliders
 from pages.live.mount import mount
 from pages.parts.state import session
 from pages.parts.state.tab import DECLARED, Tab
+from pages.parts.state.train_view import TrainView
 from pages.parts.train import rule_editor
 from pages.parts.widgets import controls, text
 from pages.parts.work import training
@@ -17,31 +21,85 @@ from pages.parts.work import training
 HYPERPARAMETERS = dict.fromkeys(
     it.name for rule in OPTIMIZERS.values() for it in rule.hyperparameters().values()
 )
-FOLDED = {
-    "Schedule and row order": ("schedule", "half_life", "order", "seed", *HYPERPARAMETERS),
-    "Scaling, L1 and holdout": ("scale", "l1", "class_weight", "holdout", "split_seed"),
-    "Start and budget": ("start", "budget", "check", "patience"),
+# Each fold is named after those of its groups that the optimiser uses.
+FOLDS = {
+    "steps": {
+        "schedule": (SEARCH, "schedule", "half_life"),
+        "row order": ("order", "seed"),
+        "tuning": tuple(HYPERPARAMETERS),
+    },
+    "problem": {"L1": ("l1",), "weights": ("class_weight",), "holdout": ("holdout", "split_seed")},
+    "ends": {"start": ("start",), "budget": ("budget",), "stop check": ("check", "patience")},
 }
+IN_SIGHT = ("optimizer", "rule", "learning_rate", "batch_size", "l2", "scale", "stop", "threshold")
 
 
 def slider(name: str) -> None:
     mount("slider", name, {"label": DECLARED[name].label, "help": DECLARED[name].help})
 
 
-def _fold(title: str, names: list[str], tab: Tab) -> None:
-    fold = st.expander(title, key=f"fold.{title}", on_change="rerun")
-    if not fold.open:  # drawn only while open, which keeps every other click quick
-        changed = {name: tab.value(name) for name in names if tab.value(name) != DECLARED[name].default}
-        text.say(", ".join(phrase(name, DECLARED[name].show(it)) for name, it in changed.items()), quiet=True)
+def _title(groups: Sequence[str]) -> str:
+    words = " and ".join(filter(None, [", ".join(groups[:-1]), groups[-1]]))
+    return words[0].upper() + words[1:]
+
+
+def _line_search(settings: Settings) -> None:
+    def switch(on: bool) -> None:
+        # Auto is itself a line search for the methods whose natural step is 1.
+        session.change(learning_rate=SEARCH if on else 1.0 if settings.method.unit_step else None)
+
+    st.toggle(
+        "Line search",
+        help="In place of a learning rate, try out each step, and shorten it until the cost falls enough.",
+        **session.widget("line search", settings.searches, switch),
+    )
+
+
+def _control(name: str, settings: Settings) -> None:
+    if name == SEARCH:
+        _line_search(settings)
+    elif name in sliders.FOLDED:
+        slider(name)
+    else:
+        controls.setting(name)
+    if name == "schedule" and settings.schedule:
+        st.latex(rf"\footnotesize {SCHEDULES[settings.schedule].equation}")
+
+
+def _fold(key: str, title: str, names: list[str], tab: Tab) -> None:
+    wanted = tab.view(TrainView).control in names
+    fold = st.expander(title, wanted, key=f"fold.{key}.{wanted}", on_change="rerun")
+    if fold.open:  # drawn only while open, which keeps every other click quick
+        with fold:
+            for name in names:
+                _control(name, tab.settings)
+                if name == tab.view(TrainView).control:
+                    mount("reveal", name)
         return
-    with fold:
-        for name in names:
-            if name in sliders.FOLDED:
-                slider(name)
-            else:
-                controls.setting(name)
-            if name == "schedule" and tab.settings.schedule:
-                st.latex(rf"\footnotesize {SCHEDULES[tab.settings.schedule].equation}")
+    changed = [name for name in names if name in DECLARED and tab.value(name) != DECLARED[name].default]
+    text.say(", ".join(phrase(name, DECLARED[name].show(tab.value(name))) for name in changed), quiet=True)
+
+
+def _folds(tab: Tab, on_sliders: Sequence[str]) -> None:
+    placed = {*IN_SIGHT, *(name for groups in FOLDS.values() for names in groups.values() for name in names)}
+    others = {"more": tuple(name for name in Settings.options() if name not in placed)}
+    in_use = {*tab.settings.in_use(), *tab.options.in_use(), *tab.settings.offered("learning_rate")}
+    in_use -= set(on_sliders)
+    for key, groups in (FOLDS | {"steps": FOLDS["steps"] | others}).items():
+        used = {title: [name for name in names if name in in_use] for title, names in groups.items()}
+        if titles := [title for title, names in used.items() if names]:
+            _fold(key, _title(titles), [name for names in used.values() for name in names], tab)
+
+
+def _stop_controls(settings: Settings) -> None:
+    policy, limit = st.columns([7, 5], gap="xsmall")
+    with policy:
+        controls.setting("stop", help=None)
+    with limit:
+        named = replace(DECLARED["threshold"], label=STOPS[settings.stop], help="")
+        controls.control(
+            named, "set.threshold", settings.threshold, lambda new: session.change(threshold=new)
+        )
 
 
 def _choose_optimiser(name: str) -> None:
@@ -59,13 +117,6 @@ def show() -> None:
     with st.container(key="sliders"):
         for name in on_sliders:
             slider(name)
-    for column, name in zip(st.columns([3, 2], gap="xsmall"), ("stop", "threshold"), strict=True):
-        with column:
-            controls.setting(name, help=None)
-    placed = {"optimizer", "rule", "stop", "threshold", "learning_rate", "batch_size", "l2"}
-    others = [name for name in Settings.options() if name not in placed.union(*FOLDED.values())]
-    in_use = {*tab.settings.in_use(), *tab.options.in_use()} - set(on_sliders)
-    for place, (title, names) in enumerate(FOLDED.items()):
-        shown = [it for it in (*names, *others * (place == 0)) if it in in_use]
-        if shown:
-            _fold(title, shown, tab)
+    controls.setting("scale")
+    _stop_controls(tab.settings)
+    _folds(tab, on_sliders)

@@ -1,10 +1,12 @@
 """One update, laid out so that it can be checked by hand."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from logreg_core.analysis.theory.replay import Step, work_out
+from logreg_core.arrays import Floats
 from logreg_core.descent.rule import Needs
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.typed import equation_of
@@ -13,6 +15,7 @@ from pages.parts.widgets import text
 from pages.parts.work import background
 
 MOST_ROWS, MOST_TERMS = 200, 30
+DIRECTIONS = {"newton": "H⁻¹g", "lbfgs": "Bg"}
 SYMBOLS = {"beta": "β", "rho": "ρ", "epsilon": "ε"}
 
 
@@ -58,12 +61,15 @@ def batch(run: Run, step: Step) -> None:
     )
     chance = r"\frac{1}{1 + e^{-z}}" if data.outputs == 1 else r"\frac{e^z}{\sum_k e^{z_k}}"
     mean = r"\text{mean}" if data.weights is None else r"\text{weighted mean}"
-    gradient = (
-        rf"g_j = {mean}(\text{{error}} \cdot x_j)"
-        + r" + \frac{\lambda}{n} \theta_j \;\; (j > 0)" * bool(run.settings.l2)
-    )
+    gradient = rf"g_j = {mean}(\text{{error}} \cdot x_j)"
+    if run.settings.l2:
+        gradient += r" + \frac{\lambda}{n} \theta_j \;\; (j > 0)"
     formulas = [r"z = \theta_0 + \theta_1 x_1 + \dots", f"p = {chance}", r"\text{error} = p - y", gradient]
     st.latex(r" \qquad ".join(formulas), width="content")
+    if run.settings.optimizer == "newton":
+        spread = r"p (1 - p)" if data.outputs == 1 else r"(\text{diag}(p) - p p^\top)"
+        penalty = r" + \frac{\lambda}{n} \;\; (\text{where } j = k > 0)" if run.settings.l2 else ""
+        st.latex(rf"H_{{jk}} = {mean}({spread} \cdot x_j x_k){penalty}", width="content")
     columns: dict[str, Any] = {"row": data.training_rows[rows] + 1}
     columns |= {f"x: {term}": data.X[rows, place] for place, term in enumerate(data.terms[:MOST_TERMS])}
     columns["y"] = data.y[rows] if data.outputs == 1 else [data.classes[int(it)] for it in data.y[rows]]
@@ -84,14 +90,28 @@ def batch(run: Run, step: Step) -> None:
     text.say(" ".join(it for it, holds in sentences.items() if holds), quiet=True)
 
 
+def _curvature_lines(run: Run, step: Step, names: Sequence[str]) -> dict[str, Floats]:
+    """What a second-order method makes of g, which its state does not show."""
+    lines = {}
+    if run.settings.optimizer == "newton":
+        lines = {
+            f"H, row {name}": row
+            for name, row in zip(names, run.objective.hessian(step.before), strict=False)
+        }
+    if (symbol := DIRECTIONS.get(run.settings.optimizer)) and step.rate:
+        lines[symbol] = (step.before - step.after) / step.rate
+    return lines
+
+
 def update(run: Run, step: Step) -> None:
     st.latex(rf"\small\begin{{gathered}} {equation_of(run.resolved)} \end{{gathered}}")
     values = {"α": step.rate} | {SYMBOLS.get(name, name): it for name, it in step.hyperparameters.items()}
     text.say(", ".join([f"t = {step.number:,}", *(f"{symbol} = {it:.6g}" for symbol, it in values.items())]))
     lines = {"θ before": step.before, "gradient g": step.gradient}
+    names = parameter_names(run.data)[: MOST_TERMS + 1]
+    lines |= _curvature_lines(run, step, names)
     lines |= {f"{name} before": it for name, it in step.state_before.items()}
     lines |= {f"{name} after": it for name, it in step.state_after.items()} | {"θ after": step.after}
-    names = parameter_names(run.data)[: MOST_TERMS + 1]
     columns = {name: [it[place] for it in lines.values()] for place, name in enumerate(names)}
     text.table({"": list(lines)} | columns)
     text.say(f"The cost goes from {text.cost(step.cost_before)} to {text.cost(step.cost_after)}.", quiet=True)

@@ -10,9 +10,10 @@ from logreg_core.analysis.geometry.slices import number_features
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.run import Run
 from logreg_core.figures.curves import MEASURES, CurveView
-from logreg_core.figures.style import Chart
-from pages.live.mount import mount
-from pages.live.wire import encoded
+from logreg_core.figures.describing import text_alternative
+from logreg_core.figures.style import Chart, as_chart
+from pages.live.mount import key_of, mount
+from pages.live.wire import encoded, zoom_from
 from pages.parts.state import session
 from pages.parts.state.look import Look, best_plane, has_choice, look_of
 from pages.parts.widgets import controls
@@ -29,15 +30,21 @@ def clicked(figure: go.Figure | Chart, key: str) -> tuple[float, float] | None:
 
 
 def _mounted(figure: go.Figure | Chart, key: str, clickable: bool, **callbacks: Any) -> Any:
-    chart = figure.to_dict() if isinstance(figure, go.Figure) else figure
+    chart = as_chart(figure)
+    zoomable = "zoomed" in chart
+    if zoomable:
+        callbacks["on_zoom_change"] = lambda: None
+        if zoom := zoom_from(st.session_state.get(key_of("chart", key), {}).get("zoom")):
+            chart = chart["zoomed"](zoom)
     height = chart["layout"].get("height", 400)
-    return mount(
-        "chart",
-        key,
-        {"json": encoded(chart), "clickable": clickable, "height": height},
-        height=height,
-        **callbacks,
-    )
+    data = {
+        "json": encoded({"data": chart["data"], "layout": chart["layout"]}),
+        "alternative": text_alternative(chart),
+        "clickable": clickable,
+        "zoomable": zoomable,
+        "height": height,
+    }
+    return mount("chart", key, data, height=height, **callbacks)
 
 
 def heading(title: str = "") -> Any:
@@ -75,7 +82,9 @@ def feature_controls(kind: type[Look], data: Dataset, numbers: Sequence[str], ax
 
     views = {False: "Along the score", True: "Two features" if len(numbers) > 1 else "One feature"}
     bound = session.widget(
-        f"{kind.prefix}view", bool(axes), lambda plane: choose(*best_plane(data, numbers) * plane)
+        f"{kind.prefix}view",
+        bool(axes),
+        lambda plane: choose(*best_plane(data, numbers)) if plane else choose(),
     )
     st.radio("View", views, format_func=views.__getitem__, horizontal=True, **bound)
     if axes and len(numbers) > 2:

@@ -28,7 +28,7 @@ def is_large(data: Dataset) -> bool:
 def answers(run: Run, data: Dataset, settings: Settings) -> bool:
     """Whether these are the columns and settings that the run had. Its table is the caller's to check."""
     same_columns = run.data is data or run.data.options.in_use() == data.options.in_use()
-    return same_columns and run.settings.in_force() == settings.in_force()
+    return same_columns and run.settings.in_use() == settings.in_use()
 
 
 class Attempt:
@@ -76,11 +76,16 @@ class Attempt:
             self.jobs -= 1
 
 
-_small, _large = Recent[Attempt](24), Recent[Attempt](1)
+_small, _large, _stopped = Recent[Attempt](24), Recent[Attempt](1), Recent[Attempt](4)
 
 
 def attempt(data: Dataset, settings: Settings) -> Attempt:
     return (_large if is_large(data) else _small).get((data, settings), lambda: Attempt(data, settings))
+
+
+def keep_stopped(stopped: Attempt) -> None:
+    """So that it can be continued, however many previews are made meanwhile."""
+    _stopped.get(stopped, lambda: stopped)
 
 
 def get_ready(prepared: Callable[[], Dataset], settings: Settings) -> None:
@@ -93,9 +98,9 @@ def get_ready(prepared: Callable[[], Dataset], settings: Settings) -> None:
 
 def finished(data: Dataset, settings: Settings) -> Run | None:
     """The whole run, unless it is costly."""
-    it = attempt(data, settings)
-    if not (it.done or it.costly):
+    preview = attempt(data, settings)
+    if not (preview.done or preview.costly):
         warm_up(data, settings)
-    while not (it.done or it.costly):
-        it.advance(0.2)
-    return it.run if it.done else None
+    while not (preview.done or preview.costly):
+        preview.advance(0.2)
+    return preview.run if preview.done else None
