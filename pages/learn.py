@@ -92,13 +92,13 @@ def show(key: str, taught: LessonResult) -> None:
     }
     picture, words = st.container(key="wide-pair").columns([3, 2], gap="large")
     with picture:
-        figure, caption = teaching.picture(lesson, shown)
+        figure, caption = teaching.picture(lesson, taught, shown)
         charts.draw(figure, f"lesson.{key}")
         text.say(caption, quiet=True)
     with words:
         for finding in taught.findings:
             text.say(finding)
-        text.note(lesson.drag, title="Try it")
+        text.note(taught.try_it, title="Try it")
         with st.container(horizontal=True):
             if st.button("Open in Train", type="primary"):
                 open_in_train(lesson, taught, shown[lesson.opens])
@@ -111,18 +111,26 @@ def show(key: str, taught: LessonResult) -> None:
 
 def lesson_page(key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(LESSONS[key].title, anchor=False)
+        title = st.empty()
         own = table_choice(key)
-    text.say(LESSONS[key].question)
     try:
         data = session.tab().dataset() if own else None
     except InputError as problem:
         loading.ask(problem)
         return
+    title.subheader(LESSONS[key].title_on(data), anchor=False)
     with st.spinner("Running the lesson…"):
         taught = on_own_table(key, data) if data else teaching.on_sample(key)
-    if taught:
-        show(key, taught)
+    if not taught:
+        return
+    title.subheader(taught.title, anchor=False)
+    if taught.shows_point:
+        text.say(taught.question)
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.note(taught.question, "caution")
+            st.button("Use its sample", on_click=lambda: change(own=False))
+    show(key, taught)
 
 
 def page() -> None:

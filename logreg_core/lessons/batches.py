@@ -8,18 +8,23 @@ LESSONS = {
     "variants": Lesson(
         topic=TOPIC,
         title="Batch, stochastic and mini-batch",
-        question="Give each variant the same rate and the same 100 passes over the rows. Which gets furthest?",
+        question=Claim(
+            "Give each variant the same rate and the same 100 passes over the rows. Which gets furthest?",
+            lambda r: r.mini.stochastic,
+        ),
         sample="exams",
         trials={
             "full": Trial("batch", {"learning_rate": 0.2}, epochs=100),
-            "mini": Trial("mini-batch of 16", {"learning_rate": 0.2, "batch_size": 16}, epochs=100),
+            "mini": Trial(
+                "mini-batch of {run.batch_rows}", {"learning_rate": 0.2, "batch_size": 16}, epochs=100
+            ),
             "one": Trial("stochastic", {"learning_rate": 0.2, "batch_size": 1}, epochs=100),
         },
         claims=(
             Claim(
                 "For the same work, batch descent makes {full.updates:,} updates and ends {full.gap:.2g} above "
                 "the optimum. Mini-batch descent makes {mini.updates:,} and ends {mini.gap:.2g} above it.",
-                lambda r: 0 < r.mini.gap < r.full.gap and r.mini.stochastic,
+                lambda r: r.mini.above_optimum and r.mini.gap < r.full.gap and r.mini.stochastic,
             ),
             Claim(
                 "Stochastic descent makes {one.updates:,} updates, but ends up only jittering: single rows are "
@@ -31,17 +36,24 @@ LESSONS = {
         x_axis="rows",
         opens="mini",
         control="batch_size",
-        drag="Drag the batch size down to 1 and up to all rows: smaller batches make a rougher curve.",
+        try_it=Claim(
+            "Drag the batch size down to 1 and up to all rows: smaller batches make a rougher curve.",
+            lambda r: r.one.rises > r.mini.rises >= r.full.rises,
+        ),
     ),
     "raw-noise": Lesson(
         topic=TOPIC,
         title="Small batches on raw columns",
-        question="The classic tutorial tries single rows and batches of 16 on unscaled columns. Why are its "
-        "curves so wild?",
+        question=Claim(
+            "The classic tutorial tries single rows and batches of 16 on unscaled columns. Why are its "
+            "curves so wild?"
+        ),
         sample="exams",
         trials={
             "wild": Trial("one row, rate 0.001", until("iterations", 5000, 0.001, batch_size=1), "none"),
-            "mini": Trial("16 rows, rate 0.001", until("iterations", 15000, 0.001, batch_size=16), "none"),
+            "mini": Trial(
+                "{run.batch_rows} rows, rate 0.001", until("iterations", 15000, 0.001, batch_size=16), "none"
+            ),
             "slow": Trial("one row, rate 2e-6", until("iterations", 15000, 2e-6, batch_size=1), "none"),
         },
         claims=(
@@ -53,6 +65,7 @@ LESSONS = {
                     not r.wild.steady
                     and r.mini.stochastic
                     and r.wild.highest > r.mini.highest
+                    and r.mini.rose_above_start
                     and r.wild.limit < 0.001
                 ),
             ),
@@ -65,12 +78,15 @@ LESSONS = {
         chart="cost",
         opens="wild",
         control="learning_rate",
-        drag="Drag the learning rate down until the curve is calm, and see how little it then falls.",
+        try_it=Claim(
+            "Drag the learning rate down until the curve is calm, and see how little it then falls.",
+            lambda r: r.slow.steady and r.slow.gap > r.slow.start - r.slow.cost,
+        ),
     ),
     "chance": Lesson(
         topic=TOPIC,
         title="A noisy batch that stops by chance",
-        question="Stochastic descent, told to stop when the gradient is below 0.01. Whose gradient?",
+        question=Claim("Stochastic descent, told to stop when the gradient is below 0.01. Whose gradient?"),
         sample="exams",
         trials={
             "lucky": Trial(
@@ -89,18 +105,34 @@ LESSONS = {
             Claim(
                 "Judged on all rows, the run goes on for {whole.updates:,} updates and ends {whole.gap:.2g} "
                 "above the optimum, not {lucky.gap:.2g}.",
-                lambda r: r.whole.updates > r.lucky.updates and 0 < r.whole.gap < r.lucky.gap / 3,
+                lambda r: (
+                    r.whole.updates > r.lucky.updates
+                    and r.whole.above_optimum
+                    and r.whole.gap < r.lucky.gap / 3
+                ),
             ),
         ),
         chart="cost",
         opens="lucky",
         control="batch_size",
-        drag="Drag the batch size up: the more rows must be easy at once, the later the rule fires.",
+        try_it=Claim(
+            "Drag the batch size up: the more rows must be easy at once, the later the rule fires.",
+            lambda r: r.lucky.updates < r.four.updates < r.sixteen.updates,
+        ),
+        probes={
+            "four": Trial("4 rows", until("gradient", 0.01, 0.05, batch_size=4, check="update", budget=2e6)),
+            "sixteen": Trial(
+                "16 rows", until("gradient", 0.01, 0.05, batch_size=16, check="update", budget=2e6)
+            ),
+        },
     ),
     "variance": Lesson(
         topic=TOPIC,
         title="Taking the noise out: SAGA and SVRG",
-        question="One row at a time, a constant rate and 100 epochs. Must the noise set a floor?",
+        question=Claim(
+            "One row at a time, a constant rate and 100 epochs. Must the noise set a floor?",
+            lambda r: r.gd.stochastic,
+        ),
         sample="exams",
         trials={
             key: Trial(label, {"optimizer": key, "batch_size": 1, "learning_rate": 0.2}, epochs=100)
@@ -108,17 +140,18 @@ LESSONS = {
         },
         claims=(
             Claim(
-                "Stochastic descent stalls {gd.gap:.2g} above the optimum: even there, each row pulls its own way.",
+                "Stochastic descent stalls {gd.gap:.2g} above the optimum: even there, "
+                "the rows' gradients disagree.",
                 lambda r: r.gd.verdict == "noise_floor",
             ),
             Claim(
                 "SAGA remembers each row's last gradient and steps by the difference, which vanishes at the "
-                "optimum. At the same rate it converges, in {saga.passes:,.0f} passes over the rows.",
+                "optimum. At the same rate it converges, in {saga.passes_to_converge:,.0f} passes over the rows.",
                 lambda r: r.saga.converged,
             ),
             Claim(
-                "SVRG converges too, from a snapshot of all rows in each epoch. Those snapshots bring its work to "
-                "{svrg.passes:,.0f} passes.",
+                "SVRG converges too, from a snapshot of all rows in each epoch. With those snapshots, it needs "
+                "{svrg.passes_to_converge:,.0f} passes.",
                 lambda r: r.saga.converged and r.svrg.converged and r.svrg.passes > r.saga.passes,
             ),
         ),
@@ -126,6 +159,17 @@ LESSONS = {
         x_axis="rows",
         opens="saga",
         control="learning_rate",
-        drag="Drag the learning rate: it tilts SAGA's line, where it would only move stochastic descent's floor.",
+        try_it=Claim(
+            "Drag the learning rate: it tilts SAGA's line, where it would only move stochastic descent's floor.",
+            lambda r: (
+                r.slower.steady
+                and (not r.slower.converged or r.slower.passes_to_converge != r.saga.passes_to_converge)
+            ),
+        ),
+        probes={
+            "slower": Trial(
+                "SAGA, rate 0.05", {"optimizer": "saga", "batch_size": 1, "learning_rate": 0.05}, epochs=100
+            )
+        },
     ),
 }

@@ -7,12 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.analysis.checking import Check, check
+from logreg_core.analysis.experiments.comparison import updates_to_reach
 from logreg_core.analysis.quality.metrics import Evaluation, evaluate
 from logreg_core.analysis.theory.theory import Theory, theory
 from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.descent.running.run import Run
+from logreg_core.descent.running.tolerance import converged_gap
 from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Cancel, optimum_of
+
+ROUNDING = 1e-14  # a smaller difference between two costs has no digits that mean anything
 
 
 def printed(run: Run) -> str:
@@ -37,8 +41,10 @@ class Facts:
         self.limit = 2 / smoothness(run.data, run.settings.l2)
 
         costs = run.history.costs[run.history.exact]
-        self.highest = float(costs.max())
-        self.rose_above_start = self.highest > costs[0]
+        self.start = float(costs[0])
+        self.highest = float(run.history.costs.max())  # with the running estimates, which the chart draws too
+        self.rose_above_start = costs.max() > self.start
+        self.rises = int((np.diff(costs) > ROUNDING).sum())
         self.always_fell = len(costs) > run.iterations and bool((np.diff(costs) <= 0).all())
 
         weights = run.theta[run.objective.penalised]
@@ -48,7 +54,32 @@ class Facts:
             len(run.data.classes),
             len(run.theta),
         )
-        self.l1 = run.settings.l1
+        self.l1, self.batch_rows = run.settings.l1, run.settings.batch_rows(len(run.data.y))
+        self.features = len(run.data.encoder.features)
+        self.numbers = sum(feature.kind != "category" for feature in run.data.encoder.features)
+
+    @property
+    def above_optimum(self) -> bool:
+        """Its gap is more than rounding, and so can be quoted."""
+        return self.gap > ROUNDING
+
+    @property
+    def held_out(self) -> float:
+        data = self.run.data
+        return len(data.y_holdout) / (len(data.y) + len(data.y_holdout))
+
+    @property
+    def passes_to_converge(self) -> float:
+        updates = updates_to_reach(self.run, converged_gap(self.run.data))
+        return (
+            math.nan if math.isnan(updates) else float(self.run.rows_visited(updates)) / len(self.run.data.y)
+        )
+
+    def has_the_costs_of(self, other: "Facts") -> bool:
+        """Step for step, for as long as both go on."""
+        own, others = self.run.history.costs, other.run.history.costs
+        steps = min(len(own), len(others))
+        return bool(np.allclose(own[:steps], others[:steps], rtol=1e-6))
 
     @property
     def condition(self) -> float:

@@ -1,6 +1,6 @@
 """Lessons on the methods of an optimisation course."""
 
-from logreg_core.lessons.teaching import Claim, Lesson, Trial
+from logreg_core.lessons.teaching import Claim, Lesson, Trial, per_l
 
 TOPIC = "Faster methods"
 
@@ -8,7 +8,9 @@ LESSONS = {
     "newton": Lesson(
         topic=TOPIC,
         title="Line search and Newton's method",
-        question="A fixed rate must be safe where the cost curves most. What if each step looks for itself?",
+        question=Claim(
+            "A fixed rate must be safe where the cost curves most. What if each step looks for itself?"
+        ),
         sample="exams",
         trials={
             "fixed": Trial("rate 1/L"),
@@ -37,12 +39,18 @@ LESSONS = {
         log_x=True,
         opens="newton",
         control="scale",
-        drag="Switch the scaling to raw: Newton's costs stay the same, step for step. Then try plain descent there.",
+        try_it=Claim(
+            "Switch the scaling to raw: Newton's costs stay the same, step for step. Then try plain descent there.",
+            lambda r: r.raw.has_the_costs_of(r.newton),
+        ),
+        probes={"raw": Trial("Newton, raw", {"optimizer": "newton"}, "none")},
     ),
     "bounds": Lesson(
         topic=TOPIC,
         title="What the theory promises",
-        question="The textbook bounds the gap by 1/t for plain descent and by 1/t² for FISTA. How close are they?",
+        question=Claim(
+            "The textbook bounds the gap by 1/t for plain descent and by 1/t² for FISTA. How close are they?"
+        ),
         sample="valley",
         trials={
             "plain": Trial("plain descent", epochs=1000),
@@ -52,13 +60,16 @@ LESSONS = {
             Claim(
                 "After {plain.updates:,} updates the theory allows plain descent a gap of {plain.promised:.2g}, and "
                 "it has {plain.gap:.2g}: a bound must hold for the worst cost of its kind.",
-                lambda r: 0 < r.plain.gap < r.plain.promised,
+                lambda r: r.plain.above_optimum and r.plain.gap < r.plain.promised,
             ),
             Claim(
                 "For the same work FISTA is allowed {fista.promised:.2g}, and has {fista.gap:.2g}. Its cost "
                 "ripples on the way, which is momentum at work and no sign of too large a rate.",
                 lambda r: (
-                    1e-14 < r.fista.gap < r.fista.promised and r.fista.steady and not r.fista.always_fell
+                    r.fista.above_optimum
+                    and r.fista.gap < r.fista.promised
+                    and r.fista.steady
+                    and r.fista.rises > 1
                 ),
             ),
         ),
@@ -67,6 +78,13 @@ LESSONS = {
         bound=True,
         opens="plain",
         control="learning_rate",
-        drag="Drag the learning rate: the bound moves with it, and is gone once the rate passes 2/L.",
+        try_it=Claim(
+            "Drag the learning rate: the bound moves with it, and is gone once the rate passes 2/L.",
+            lambda r: r.slower.promised > r.plain.promised and r.past.theory.bound is None,
+        ),
+        probes={
+            "slower": Trial("rate 0.5/L", epochs=1000, fitted=lambda data: per_l(0.5, data)),
+            "past": Trial("rate 2.1/L", epochs=1000, fitted=lambda data: per_l(2.1, data)),
+        },
     ),
 }

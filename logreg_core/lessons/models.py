@@ -14,15 +14,15 @@ TOPIC = "The model"
 def _l1(share: float, data: Dataset) -> dict[str, Any]:
     """A share of the L1 penalty that sets every weight of standardised columns to 0."""
     objective = objective_of(data)
-    slopes = objective.evaluate(np.zeros(objective.size))[1][objective.penalised]
-    return {"l1": float(f"{share * objective.total_weight * np.abs(slopes).max():.2g}")}
+    gradient = objective.evaluate(np.zeros(objective.size))[1][objective.penalised]
+    return {"l1": float(f"{share * objective.total_weight * np.abs(gradient).max():.2g}")}
 
 
 LESSONS = {
     "separable": Lesson(
         topic=TOPIC,
         title="Separable data",
-        question="When a line splits the classes perfectly, where does descent end?",
+        question=Claim("When a line splits the classes perfectly, where does descent end?"),
         sample="separable",
         trials={
             "long": Trial("50,000 updates", epochs=50_000),
@@ -31,8 +31,9 @@ LESSONS = {
         },
         claims=(
             Claim(
-                "Nowhere. From 500 to 50,000 updates the cost falls from {short.cost:.2g} to {long.cost:.2g}, "
-                "because the coefficients' length grows from {short.size:.1f} to {long.size:.1f}.",
+                "Descent never ends. From {short.updates:,} to {long.updates:,} updates the cost falls from "
+                "{short.cost:.2g} to {long.cost:.2g}, because the coefficients' length grows from "
+                "{short.size:.1f} to {long.size:.1f}.",
                 lambda r: (
                     r.long.verdict == "separable"
                     and r.long.size > r.short.size
@@ -49,21 +50,30 @@ LESSONS = {
         log_x=True,
         opens="penalised",
         control="l2",
-        drag="Drag the L2 penalty towards 0, and watch the optimum run off the landscape.",
+        try_it=Claim(
+            "Drag the L2 penalty towards 0, and watch the optimum run off the landscape.",
+            lambda r: r.long.verdict == "separable",
+        ),
     ),
     "overfitting": Lesson(
         topic=TOPIC,
         title="Overfitting and the penalty",
-        question="Polynomial terms let the boundary bend. 30% of the rows are held out to judge it. How much is "
-        "too much?",
+        question=Claim(
+            "Polynomial terms let the boundary bend. {line.held_out:.0%} of the rows are held out to judge it. "
+            "How much is too much?",
+            lambda r: r.free.degree > 1,
+        ),
         sample="rings",
         trials={
             "line": Trial("straight line", holdout=0.3),
             "free": Trial(
-                "polynomial", until("iterations", 20_000, optimizer="nesterov"), degree=6, holdout=0.3
+                "degree {run.degree}",
+                until("iterations", 20_000, optimizer="nesterov"),
+                degree=6,
+                holdout=0.3,
             ),
             "tamed": Trial(
-                "polynomial, L2 penalty 1", {"l2": 1, "optimizer": "nesterov"}, degree=6, holdout=0.3
+                "degree {run.degree}, L2 penalty 1", {"l2": 1, "optimizer": "nesterov"}, degree=6, holdout=0.3
             ),
         },
         claims=(
@@ -75,7 +85,7 @@ LESSONS = {
             Claim(
                 "Left free, degree {free.degree} learns the noise: its cost is {free.cost:.2g} on the training "
                 "rows but {free.judged.log_loss:.2g} on the holdout.",
-                lambda r: r.free.judged.log_loss > 1.5 * r.free.cost + 0.05,
+                lambda r: r.free.degree > 1 and r.free.judged.log_loss > 1.5 * r.free.cost + 0.05,
             ),
             Claim(
                 "The penalty fits the training rows less well, and brings the holdout's cost down from "
@@ -89,12 +99,15 @@ LESSONS = {
         log_x=True,
         opens="tamed",
         control="l2",
-        drag="Drag the L2 penalty down and up: the boundary goes from chasing single points to ignoring them all.",
+        try_it=Claim(
+            "Drag the L2 penalty down and up: the boundary goes from chasing single points to ignoring them all.",
+            lambda r: r.tamed.features == r.tamed.numbers == 2,
+        ),
     ),
     "l1": Lesson(
         topic=TOPIC,
         title="L1 chooses the features",
-        question="Both penalties shrink the coefficients. Why does only one of them drop any?",
+        question=Claim("Both penalties shrink the coefficients. Why does only one of them drop any?"),
         sample="breast-cancer",
         trials={
             "lasso": Trial("strong L1", {"optimizer": "fista"}, fitted=lambda data: _l1(0.2, data)),
@@ -103,11 +116,11 @@ LESSONS = {
         },
         claims=(
             Claim(
-                "L2's pull fades as a coefficient nears 0, so all {ridge.weights:,} of them stay in the model.",
+                "L2's gradient fades as a coefficient nears 0, so all {ridge.weights:,} of them stay in the model.",
                 lambda r: r.ridge.converged and r.ridge.zeros == 0,
             ),
             Claim(
-                "L1 pulls just as hard near 0. At {mild.l1:g} it sets {mild.zeros:,} of the {mild.weights:,} "
+                "L1's gradient keeps its size near 0. At {mild.l1:g} it sets {mild.zeros:,} of the {mild.weights:,} "
                 "coefficients to exactly 0, and at {lasso.l1:g}, {lasso.zeros:,}.",
                 lambda r: r.mild.converged and r.lasso.converged and r.lasso.zeros > r.mild.zeros,
             ),
@@ -126,15 +139,18 @@ LESSONS = {
         log_x=True,
         opens="lasso",
         control="l1",
-        drag="Drag the L1 penalty, and watch the parameters drop to exactly 0, one after another.",
+        try_it=Claim(
+            "Drag the L1 penalty, and watch the parameters drop to exactly 0, one after another.",
+            lambda r: r.lasso.zeros > r.mild.zeros + 1,
+        ),
     ),
     "softmax": Lesson(
         topic=TOPIC,
         title="More than two classes",
-        question="One line splits two classes. What splits three?",
+        question=Claim("One line splits two classes. What splits {done.classes} classes?"),
         sample="penguin-species",
         trials={
-            "done": Trial("converged", {"l2": 1}),
+            "done": Trial("to its end", {"l2": 1}),
             "early": Trial("3 updates", until("iterations", 3, l2=1)),
         },
         claims=(
@@ -152,12 +168,19 @@ LESSONS = {
         chart="boundary",
         opens="done",
         control="degree",
-        drag="Drag the polynomial degree up, and watch the borders between the regions bend.",
+        try_it=Claim(
+            "Drag the polynomial degree up, and watch the borders between the regions bend.",
+            lambda r: 2 <= r.done.numbers <= 6,
+        ),
     ),
     "digits": Lesson(
         topic=TOPIC,
         title="Reading digits",
-        question="Ten classes, and a weight for each pixel of each. 30% of the rows are held out. Is a penalty needed?",
+        title_elsewhere="A penalty, judged on a holdout",
+        question=Claim(
+            "{tamed.classes} classes and {tamed.features:,} features, with {tamed.held_out:.0%} of the rows held out. "
+            "Is a penalty needed?"
+        ),
         sample="digits",
         trials={
             "tamed": Trial("L2 penalty 1", {"optimizer": "lbfgs", "l2": 1}, holdout=0.3),
@@ -179,6 +202,8 @@ LESSONS = {
         chart="cost",
         opens="tamed",
         control="l2",
-        drag="Drag the L2 penalty, and watch the holdout's accuracy. The Model page shows which classes are confused.",
+        try_it=Claim(
+            "Drag the L2 penalty, and watch the holdout's accuracy. The Model page shows which classes are confused."
+        ),
     ),
 }

@@ -8,6 +8,7 @@ from string import Formatter
 from types import SimpleNamespace
 from typing import Any, Literal
 
+from logreg_core.analysis.experiments.naming import in_a_sentence
 from logreg_core.analysis.verdict.verdict import verdict
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.samples import load_sample
@@ -18,8 +19,15 @@ from logreg_core.lessons.facts import Facts, printed
 from logreg_core.objective.smoothness import smoothness
 from logreg_core.optimum import Cancel, Cancelled
 
+ChartKind = Literal["cost", "gap", "landscape", "boundary", "parameters"]
+
 MOST_PARAMETERS = 600  # on a wide table, a lesson lowers its degree to stay below this
-UNUSUAL = "Not all that this lesson usually shows happened on this table. Here is what did:"
+NOT_SHOWN = "This table does not show the point of the lesson. Run it on its sample to see that."
+UNUSUAL = "What each run did on this table:"
+INVITATIONS = {
+    "rule": "Change the rule, and see what the run does on this table.",
+    "check": 'Under "Check my numbers", paste numbers from your own code.',
+}
 
 
 def until(stop: str, threshold: float, rate: float | str | None = None, **more: Any) -> dict[str, Any]:
@@ -35,7 +43,7 @@ def per_l(multiple: float, data: Dataset) -> dict[str, Any]:
 class Trial:
     """One run of a lesson."""
 
-    label: str
+    label: str  # may use its own `Facts`, as {run.degree}
     settings: dict[str, Any] = field(default_factory=dict)
     scale: str = "standard"
     degree: int = 1
@@ -46,9 +54,9 @@ class Trial:
     def shape(self, data: Dataset) -> tuple[str, int, float]:
         numbers = sum(feature.kind != "category" for feature in data.encoder.features)
         degree = self.degree if numbers else 1
-        while degree > 1 and math.comb(numbers + degree, degree) * data.outputs > MOST_PARAMETERS / (
-            degree - 1
-        ):
+        while degree > 1:
+            if math.comb(numbers + degree, degree) * data.outputs <= MOST_PARAMETERS / (degree - 1):
+                break
             degree -= 1
         return self.scale, degree, self.holdout
 
@@ -77,24 +85,28 @@ class Claim:
     """A sentence that stands alone, and a test of all that it says. Both see each run's `Facts` under its key."""
 
     text: str
-    holds: Callable[[Any], bool]
+    holds: Callable[[Any], bool] = lambda runs: True  # for one that says nothing of the table
 
     def said_of(self, facts: Mapping[str, Facts]) -> str | None:
+        if not self.holds(SimpleNamespace(**facts)):
+            return None
         try:
-            return (
-                _FiniteFormatter().format(self.text, **facts)
-                if self.holds(SimpleNamespace(**facts))
-                else None
-            )
+            return _FiniteFormatter().format(self.text, **facts)
         except _NoSuchFigure:
             return None
 
 
 @dataclass(frozen=True)
 class LessonResult:
-    """A lesson, run on one table."""
+    """A lesson, run on one table. All of its text has been checked against its runs."""
 
     table: str
+    shows_point: bool
+    title: str
+    question: str
+    try_it: str
+    chart: ChartKind
+    bound: bool
     runs: dict[str, Run]
     labels: dict[str, str]
     findings: list[str]
@@ -105,17 +117,19 @@ class LessonResult:
 class Lesson:
     topic: str
     title: str
-    question: str
+    title_elsewhere: str = ""  # for other tables, if the title names the sample
+    question: Claim
     sample: str
     trials: dict[str, Trial]
     claims: tuple[Claim, ...]
-    chart: Literal["cost", "gap", "landscape", "boundary", "parameters"]  # the one that makes the point
+    chart: ChartKind  # the one that makes the point
     log_x: bool = False
     x_axis: Literal["updates", "rows"] = "updates"
     bound: bool = False  # with the textbook's bounds
     opens: str  # the trial to go on with in Train
     control: str  # the setting to change there
-    drag: str
+    try_it: Claim
+    probes: dict[str, Trial] = field(default_factory=dict)  # unseen runs that test what `try_it` foretells
     pastes: str | None = None  # the trial whose parameters stand for a student's
 
     def teach(
@@ -128,25 +142,58 @@ class Lesson:
         """Train its runs, on its sample by default, and say what they show. A set `cancel` raises Cancelled."""
         table = data or _sample(self.sample)
         shaped = cache(lambda scale, degree, holdout: table.but(scale=scale, degree=degree, holdout=holdout))
-        runs = {}
-        for done, (key, trial) in enumerate(self.trials.items()):
-            if progress:
-                progress(done, len(self.trials))
-            problem = shaped(*trial.shape(table))
-            runs[key] = train(problem, trial.settings_for(problem), cancel=cancel)
-            _end_if_set(cancel)
+        total = len(self.trials) + len(self.probes)
 
+        def trained(trials: dict[str, Trial], done_before: int) -> dict[str, Run]:
+            found = {}
+            for done, (key, trial) in enumerate(trials.items(), done_before):
+                if progress:
+                    progress(done, total)
+                problem = shaped(*trial.shape(table))
+                found[key] = train(problem, trial.settings_for(problem), cancel=cancel)
+                _end_if_set(cancel)
+            return found
+
+        runs = trained(self.trials, 0)
         pasted = printed(runs[self.pastes]) if self.pastes else ""
         facts = {key: Facts(run, cancel, pasted) for key, run in runs.items()}
-        labels = {key: trial.label for key, trial in self.trials.items()}
+        labels = {key: trial.label.format(run=facts[key]) for key, trial in self.trials.items()}
         findings = [sentence for claim in self.claims if (sentence := claim.said_of(facts))]
-        _end_if_set(cancel)
-        if len(findings) < len(self.claims):
+        question = self.question.said_of(facts) if len(findings) == len(self.claims) else None
+        title, try_it = self.title_on(data), None
+        if question:
+            probes = {key: Facts(run, cancel) for key, run in trained(self.probes, len(runs)).items()}
+            try_it = self.try_it.said_of(facts | probes)
+        else:
+            title = f"Not on this table: {title}"
             findings += [
                 UNUSUAL,
                 *(f"{labels[key]}: {verdict(run).explanation}" for key, run in runs.items()),
             ]
-        return LessonResult(table.table.name, runs, labels, findings, pasted)
+        _end_if_set(cancel)
+        has_gaps = all(math.isfinite(found.gap) for found in facts.values())
+        return LessonResult(
+            table=table.table.name,
+            shows_point=bool(question),
+            title=title,
+            question=question or NOT_SHOWN,
+            try_it=try_it or self._invitation(),
+            chart="cost" if self.chart == "gap" and not has_gaps else self.chart,
+            bound=self.bound and has_gaps,
+            runs=runs,
+            labels=labels,
+            findings=findings,
+            pasted=pasted,
+        )
+
+    def title_on(self, data: Dataset | None) -> str:
+        return self.title_elsewhere if data and self.title_elsewhere else self.title
+
+    def _invitation(self) -> str:
+        """A "Try it" that foretells nothing."""
+        if self.control in INVITATIONS:
+            return INVITATIONS[self.control]
+        return f"Change the {in_a_sentence(self.control)}, and see what the run does on this table."
 
 
 def _end_if_set(cancel: Cancel | None) -> None:

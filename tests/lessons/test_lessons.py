@@ -7,9 +7,13 @@ import pandas as pd
 import pytest
 
 import logreg_core as lr
+from logreg_core.analysis.theory.theory import theory
 from logreg_core.data.options import DataOptions
+from logreg_core.figures.curves import CurveView, cost_chart
+from logreg_core.figures.style import Shown
 from logreg_core.lessons import LESSONS
-from logreg_core.lessons.teaching import UNUSUAL
+from logreg_core.lessons.facts import Facts
+from logreg_core.lessons.teaching import NOT_SHOWN, UNUSUAL
 from logreg_core.optimum import Cancelled
 from tests import reference
 from tests.analysis.tables import hard_table
@@ -21,6 +25,8 @@ def test_each_lessons_claims_hold_on_its_sample(key):
     taught = lesson.teach()
     assert UNUSUAL not in taught.findings, taught.findings
     assert len(taught.findings) == len(lesson.claims)
+    assert taught.shows_point and taught.title == lesson.title
+    assert taught.try_it == lesson.try_it.text
     assert lesson.opens in taught.runs
     assert lesson.control in {*lr.Settings.options(), *DataOptions.options()}
 
@@ -65,11 +71,31 @@ def test_a_lesson_says_only_what_is_true_of_any_table(key, kind):
     if "converged" not in names:
         assert not re.search("converge|reach(es)? (it|the same)", text)
     if "separable" not in names:
-        assert "Nowhere" not in text
+        assert "never ends" not in text
     if "noise_floor" not in names:
         assert not re.search("jitter|stalls", text)
     if table(kind).outputs == 1:
         assert "Softmax" not in text
+    assert taught.shows_point == (UNUSUAL not in taught.findings) == (taught.question != NOT_SHOWN)
+    assert taught.shows_point != taught.title.startswith("Not on this table")
+    if not taught.shows_point:
+        assert taught.try_it != LESSONS[key].try_it.text
+    assert not re.search(
+        "[{}]|digits|pixel", " ".join([taught.title, taught.question, *taught.labels.values()])
+    )
+    for classes in re.findall(r"(\d+) classes", f"{taught.question} {text}"):
+        assert int(classes) == len(table(kind).classes)
+    if "the bound moves" in taught.try_it:
+        assert theory(taught.runs["plain"]).bound
+    if taught.chart == "gap":
+        assert not any(np.isnan(lr.verdict(run).gap) or lr.verdict(run).name == "separable" for run in runs)
+
+
+@pytest.mark.parametrize("kind", ["exams", "raw and wild"])
+def test_the_peaks_that_a_lesson_quotes_are_those_of_its_chart(kind, exams):
+    for run in LESSONS["raw-noise"].teach(exams if kind == "exams" else table(kind)).runs.values():
+        traces = cost_chart([Shown(run, "run", "#000000")], CurveView())["data"]
+        assert Facts(run).highest == pytest.approx(max(np.max(trace["y"]) for trace in traces), rel=1e-5)
 
 
 def test_a_lesson_that_does_not_apply_tells_what_happened(exams):

@@ -49,34 +49,40 @@ def start(key: str, data: Dataset) -> None:
     jobs.start(SLOT, session.tab().data_id, work)
 
 
-def picture(lesson: Lesson, trials: Mapping[str, Shown]) -> tuple[Chart, str]:
+def picture(lesson: Lesson, taught: LessonResult, trials: Mapping[str, Shown]) -> tuple[Chart, str]:
     """With a caption. The landscape is that of the run which opens in Train."""
     shown, first = list(trials.values()), trials[lesson.opens].run
-    if lesson.chart == "landscape":
+    if taught.chart == "landscape":
         alike = [it for it in shown if it.run.objective == first.objective]
         surface = cost_surface([it.run for it in alike], natural_pair(first.data))
-        apart = "Runs on other columns have another landscape, and are not drawn." * (len(alike) < len(shown))
-        return contour_chart(surface, alike), apart
-    if lesson.chart == "boundary":
+        remarks = []
+        if len(first.theta) > 3:
+            remarks.append(
+                f"A slice through 2 of the {len(first.theta):,} parameters; a valley may run along others."
+            )
+        if len(alike) < len(shown):
+            remarks.append("Runs on other columns have another landscape, and are not drawn.")
+        return contour_chart(surface, alike), " ".join(remarks)
+    if taught.chart == "boundary":
         _, axes = shared_view(shown)
         return panels_chart(shown, axes, 3), caption(first.data, axes)
-    if lesson.chart == "parameters":
+    if taught.chart == "parameters":
         return coefficient_panels(shown, lesson.log_x), "Each line is one coefficient; hover for its name."
     x_axis = "epochs" if lesson.x_axis == "rows" else "iterations"
-    view = CurveView(lesson.chart, x_axis, lesson.log_x, bound=lesson.bound)
+    view = CurveView(taught.chart, x_axis, lesson.log_x, bound=taught.bound)
     return cost_chart(shown, view), ""
 
 
 def train_view(lesson: Lesson, taught: LessonResult) -> dict[str, Any]:
     """How Train should look when the lesson opens there."""
     return {
-        "measure": "gap" if lesson.chart == "gap" else "cost",
-        "hint": lesson.drag,
+        "measure": "gap" if taught.chart == "gap" else "cost",
+        "hint": taught.try_it,
         "control": lesson.control,
-        "bound": lesson.bound,
+        "bound": taught.bound,
         "x_axis": "epochs" if lesson.x_axis == "rows" else None,
         "x_scale": "log" if lesson.log_x else None,
         "pasted": checks.keep(taught.pasted),
-        "third": "parameters" if lesson.chart == "parameters" else "contours",
+        "third": "parameters" if taught.chart == "parameters" else "contours",
         "panel": lesson.control if lesson.control in ("rule", "check") else None,
     }
