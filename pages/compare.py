@@ -25,7 +25,7 @@ from pages.parts.widgets import charts, frame, tables, text
 class Boundaries(session.View):
     prefix = "compare."
 
-    apart: int = session.switch(False, "Apart")
+    apart: int = session.switch(False, "Side by side")  # links hold this name
 
 
 def plots(shown: Sequence[Shown]) -> None:
@@ -33,7 +33,7 @@ def plots(shown: Sequence[Shown]) -> None:
     left, right = st.container(key="wide-pair").columns(2, gap="medium")
     with left:
         with charts.heading("Cost curves"):
-            view = charts.curve_controls("compare", natural_view([it.run for it in shown]))
+            view = charts.curve_controls("compare", natural_view([compared.run for compared in shown]))
         charts.draw(cost_chart(shown, view), "compare.cost")
     with right:
         with charts.heading("Boundaries"):
@@ -42,17 +42,20 @@ def plots(shown: Sequence[Shown]) -> None:
             )
             # Each run has its own score, so views along it cannot be overlaid.
             choice = bool(axes) and len(together) > 1
-            apart = st.toggle("Apart", **session.bind(Boundaries, "apart")) if choice else not axes
+            in_panels = st.toggle("Side by side", **session.bind(Boundaries, "apart")) if choice else not axes
         plane = View(together[0].run.data, axes)
         charts.draw(
-            panels_chart(together, axes, 2) if apart else boundary_chart(plane, together), "compare.boundary"
+            panels_chart(together, axes, 2) if in_panels else boundary_chart(plane, together),
+            "compare.boundary",
         )
-        others = "Runs on other data or with another target are not drawn. " * (len(together) < len(shown))
-        text.say(others + caption(together[0].run.data, axes), quiet=True)
+        remarks = [caption(together[0].run.data, axes)]
+        if len(together) < len(shown):
+            remarks.insert(0, "Runs on other data or with another target are not drawn.")
+        text.say(" ".join(remarks), quiet=True)
 
 
 def exports(entries: Sequence[Entry], shown: Sequence[Shown], within: float) -> None:
-    ids = ",".join(it.id for it in entries)
+    ids = ",".join(entry.id for entry in entries)
     with st.container(horizontal=True, vertical_alignment="center"):
         for kind in downloads.OF_RUNS:
             downloads.button(kind, runs=ids, within=repr(within))
@@ -60,9 +63,9 @@ def exports(entries: Sequence[Entry], shown: Sequence[Shown], within: float) -> 
         st.space("stretch")
         st.caption("Work is counted to", width="content")
         tables.gap_control("compare.within", Compared, label_visibility="collapsed", width=160)
-    for entry, it in zip(entries, shown, strict=True) if fold.open else ():
+    for entry, compared in zip(entries, shown, strict=True) if fold.open else ():
         with fold:
-            text.say(it.name)
+            text.say(compared.name)
             with st.container(horizontal=True):
                 for kind in downloads.OF_ONE_RUN:
                     downloads.button(kind, runs=entry.id)
@@ -92,9 +95,11 @@ def page() -> None:
     if not entries:
         return
     shown, within, titles = runs.shown(entries), session.view(Compared).within, datasets.titles()
-    if unlike := why_unlike([it.run for it in shown]):
+    if unlike := why_unlike([compared.run for compared in shown]):
         text.note(unlike, "caution")
-    text.say("Data: " + "; ".join(dict.fromkeys(titles.get(it.data_id, "") for it in entries)), quiet=True)
+    text.say(
+        "Data: " + "; ".join(dict.fromkeys(titles.get(entry.data_id, "") for entry in entries)), quiet=True
+    )
     plots(shown)
     if opened := tables.comparison("compared", shown, within):
         session.open_run(opened.run)

@@ -88,10 +88,13 @@ def pictures(data: Dataset) -> None:
     with charts.heading("Each feature, by class"):
         if len(starts) > 1:
             st.selectbox(
-                "Features", starts, label_visibility="collapsed", width=200,
-                format_func=lambda it: f"Features {it + 1} to {min(it + PICTURES, len(names))}",
+                "Features",
+                starts,
+                label_visibility="collapsed",
+                width=200,
+                format_func=lambda start: f"Features {start + 1} to {min(start + PICTURES, len(names))}",
                 **session.widget("data.first", first, lambda new: session.change_view(DataView, first=new)),
-            )  # fmt: skip
+            )
     charts.draw(features_chart(data, names[first : first + PICTURES]), "features")
     if len(data.y) > PICTURED_ROWS:
         text.say(f"From a sample of about {PICTURED_ROWS:,} of the {len(data.y):,} rows.", quiet=True)
@@ -112,7 +115,7 @@ def page() -> None:
     with right:
         columns.editor(found)
         ticking = "Tick those to learn from." if targets.target_of(found) else "Choose the target first."
-        renaming = " Click a name to change it." * columns.can_rename()
+        renaming = " Click a name to change it." if columns.can_rename() else ""
         text.say(f"{len(tab.table().columns):,} columns. {ticking}{renaming}", quiet=True)
     if isinstance(found, Dataset):
         pictures(found)

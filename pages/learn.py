@@ -18,7 +18,7 @@ from pages.parts.widgets import charts, frame, tables, text
 from pages.parts.work import jobs
 
 PRIMER = "primer"
-TITLES = {PRIMER: "Primer: five ideas"} | {key: it.title for key, it in LESSONS.items()}
+TITLES = {PRIMER: "Primer: five ideas"} | {key: lesson.title for key, lesson in LESSONS.items()}
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,14 @@ def table_choice(key: str) -> bool:
     titles = {False: datasets.titles()[sample]} | ({True: tab.title} if tab.data_id != sample else {})
     own = bool(session.view(Learning).own) and True in titles
     st.selectbox(
-        "Table", titles, format_func=lambda it: f"On {titles[it]}", label_visibility="collapsed", width=300,
+        "Table",
+        titles,
+        format_func=lambda is_own: f"On {titles[is_own]}",
+        label_visibility="collapsed",
+        width=300,
         help="To run the lesson on a table of your own, upload it on the Train page.",
         **session.widget("learn.own", own, lambda new: change(own=new)),
-    )  # fmt: skip
+    )
     return own
 
 
@@ -79,7 +83,9 @@ def on_own_table(key: str, data: Dataset) -> LessonResult | None:
 def open_in_train(lesson: Lesson, taught: LessonResult, opened: Shown) -> None:
     run = opened.run
     rivals = [
-        it.settings for it in taught.runs.values() if it is not run and it.data.options == run.data.options
+        other.settings
+        for other in taught.runs.values()
+        if other is not run and other.data.options == run.data.options
     ]
     session.open_run(run, beside=rivals, **teaching.train_view(lesson, taught))
 
@@ -103,7 +109,7 @@ def show(key: str, taught: LessonResult) -> None:
             if st.button("Open in Train", type="primary"):
                 open_in_train(lesson, taught, shown[lesson.opens])
             if st.button("Save and compare"):
-                ticks.tick([store().save_once(it.run, it.name) for it in shown.values()])
+                ticks.tick([store().save_once(trial.run, trial.name) for trial in shown.values()])
                 session.go_to("compare")
     if opened := tables.comparison("lesson", list(shown.values()), 1e-3):
         open_in_train(lesson, taught, opened)

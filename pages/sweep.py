@@ -82,8 +82,8 @@ def heading(found: Result) -> None:
     entries = store().entries(LISTED_SWEEPS, kind="sweep")
     titles, shown = datasets.titles(), found.entry.id if found.entry else ""
     menu = {
-        it.id: f"{runs.number(it)}: {it.name or it.summary} · {titles.get(it.data_id)}"
-        for it in filter(None, [*entries, found.entry])
+        entry.id: f"{runs.number(entry)}: {entry.name or entry.summary} · {titles.get(entry.data_id)}"
+        for entry in filter(None, [*entries, found.entry])
     }
     if not found.entry:
         varied, table = " and ".join(map(in_a_sentence, found.sweep.vary)), found.sweep.data.table
@@ -91,9 +91,12 @@ def heading(found: Result) -> None:
         menu = {"": f"Not saved: sweep of {varied}, {len(found.sweep.cells)} runs · {title}"} | menu
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
-            "Sweep", menu, format_func=menu.__getitem__, label_visibility="collapsed",
+            "Sweep",
+            menu,
+            format_func=menu.__getitem__,
+            label_visibility="collapsed",
             **session.widget("sweep.shown", shown, lambda new: sweep_plan.open_saved(new) if new else None),
-        )  # fmt: skip
+        )
         downloads.button("sweep", **session.tab().address())
         if found.entry:
             with st.popover("Delete", key=f"delete.{shown}"):

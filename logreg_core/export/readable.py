@@ -25,7 +25,7 @@ MOST_CLASSES_NAMED = 10
 def predicting(data: Dataset) -> str:
     if data.outputs == 1:
         return f'"{data.target}" = "{data.positive}" (the positive class) against "{data.negative}"'
-    named = ", ".join(f'"{it}"' for it in data.classes[:MOST_CLASSES_NAMED])
+    named = ", ".join(f'"{label}"' for label in data.classes[:MOST_CLASSES_NAMED])
     more = ", …" if data.outputs > MOST_CLASSES_NAMED else ""
     return f'"{data.target}", one of {data.outputs} classes: {named}{more}'
 
@@ -36,14 +36,16 @@ def equation(run: Run, most_terms: int = 12) -> str:
 
     def score(block: list[float]) -> str:
         weights = zip(data.terms, block[1:], strict=True)
-        terms = [f"{'−' if it < 0 else '+'} {abs(it):.5g} × {term}" for term, it in weights if it]
+        terms = [
+            f"{'−' if weight < 0 else '+'} {abs(weight):.5g} × {term}" for term, weight in weights if weight
+        ]
         intercept = f"{'−' if block[0] < 0 else ''}{abs(block[0]):.5g}"
         return abridged([intercept, *terms], most_terms + 1, " ")
 
     scores = list(map(score, run.parameters.reshape(data.outputs, -1).tolist()))
     if data.outputs == 1:
         return f"P({data.target} = {data.positive}) = sigmoid({scores[0]})"
-    lines = (f"score({label}) = {it}" for label, it in zip(data.classes, scores, strict=True))
+    lines = (f"score({label}) = {formula}" for label, formula in zip(data.classes, scores, strict=True))
     return "\n".join([f"P({data.target}) = softmax of the scores", *lines])
 
 
@@ -96,7 +98,7 @@ def _parameter_table(run: Run, best: Optimum | None) -> Iterator[str]:
     yield " " * width + "".join(f"{title:>14}" for title in columns)
     for name, *values in zip(names, *columns.values(), strict=True):
         yield f"{name:{width}}" + "".join(
-            f"{'-' if math.isnan(it) else format(it, '.6g'):>14}" for it in values
+            f"{'-' if math.isnan(value) else format(value, '.6g'):>14}" for value in values
         )
 
 

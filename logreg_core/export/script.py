@@ -85,7 +85,7 @@ def _write(run: Run, origin: Origin, reading: dict[str, Any]) -> str:
     settings = run.resolved
     if run.stop_reason == "cancelled" and run.iterations:
         settings = settings.but(stop="iterations", threshold=run.iterations)
-    options = {name: it for name, it in run.data.options.in_use().items() if it != ()}
+    options = {name: value for name, value in run.data.options.in_use().items() if value != ()}
     data, chosen = _keywords(reading | options, 2), _keywords(settings.in_use(), 1)
     return TEMPLATE.format(**origin._asdict(), data=data, settings=chosen, cost=run.cost)
 

@@ -34,7 +34,9 @@ def to_csv(frame: "pd.DataFrame") -> bytes:
     """With a byte-order mark, by which Excel recognises UTF-8. All text is quoted, whatever a reader splits on."""
     file = io.BytesIO()
     file.write(codecs.BOM_UTF8)
-    csv.write_csv(pa.table([_cells(it) for _, it in frame.items()], list(map(_defused, frame.columns))), file)
+    csv.write_csv(
+        pa.table([_cells(column) for _, column in frame.items()], list(map(_defused, frame.columns))), file
+    )
     return file.getvalue()
 
 

@@ -47,20 +47,22 @@ def short(value: float) -> str:
 
 def spelt(sweep: Sweep, name: str) -> list[str]:
     """The values of one varied setting, with as few digits as tell them apart."""
-    exact = [DECLARED[name].show(it) for it in sweep.vary[name]]
-    rounded = [short(it) if isinstance(it, float) else DECLARED[name].show(it) for it in sweep.vary[name]]
+    exact = [DECLARED[name].show(value) for value in sweep.vary[name]]
+    rounded = [
+        short(value) if isinstance(value, float) else DECLARED[name].show(value) for value in sweep.vary[name]
+    ]
     return rounded if len(set(rounded)) == len(exact) else exact
 
 
 def phrases(sweep: Sweep, name: str) -> dict[Any, str]:
     texts = spelt(sweep, name)
-    return {value: phrase(name, it, texts) for value, it in zip(sweep.vary[name], texts, strict=True)}
+    return {value: phrase(name, text, texts) for value, text in zip(sweep.vary[name], texts, strict=True)}
 
 
 def family_chart(sweep: Sweep, second: Any = None, measure: str | None = None) -> Chart:
     """A curve for each value of the first setting, in a band over its seeds. `second` fixes the other."""
     measure, words = measure or next(iter(measures(sweep))), phrases(sweep, next(iter(sweep.vary)))
-    points = [it for it in sweep.by_point if it[1:] in ((), (second,))]
+    points = [point for point in sweep.by_point if point[1:] in ((), (second,))]
     points = points[:: math.ceil(len(points) / MOST_CURVES) or 1]
     traces: list[Trace] = []
     drawn = [np.array([0.5])]
@@ -72,7 +74,7 @@ def family_chart(sweep: Sweep, second: Any = None, measure: str | None = None) -
         if sweep.on_holdout and math.isnan(cell.score("holdout_cost")):
             name, style = f"{name} (not converged)", style | {"dash": "dot"}
         traces.append(line(cell.epochs, values, style | {"width": 2}, name, legendgroup=words[point[0]]))
-        drawn += [it.values for it in seeds]
+        drawn += [repeat.values for repeat in seeds]
     powers = np.log10(np.maximum(np.concatenate(drawn), SMALLEST_GAP))
     span = [np.nanmin(powers) - 0.1, min(np.nanmax(powers), 3) + 0.1]
     yaxis = axis("Holdout cost" if sweep.on_holdout else "Gap to the optimum", True, range=span)
@@ -81,7 +83,7 @@ def family_chart(sweep: Sweep, second: Any = None, measure: str | None = None) -
 
 def _band(cells: list[Cell], colour: str, group: str) -> list[Trace]:
     """From the best seed to the worst. A run that has ended stays where it stopped."""
-    epochs = max((cell.epochs for cell in cells), key=lambda it: it[-1])
+    epochs = max((cell.epochs for cell in cells), key=lambda counts: counts[-1])
     logs = [np.interp(epochs, cell.epochs, np.log(np.maximum(cell.values, SMALLEST_GAP))) for cell in cells]
     low, high = np.exp(np.min(logs, axis=0)), np.exp(np.max(logs, axis=0))
     look = {"fill": "toself", "fillcolor": faded(colour, 0.18), "legendgroup": group}
@@ -118,11 +120,14 @@ def heat_chart(sweep: Sweep, measure: str) -> Chart:
         written[y, x] = "refused" if point in refused else "not run"
         if point in sweep.by_point:
             cell = sweep.typical(point, measure)
-            verdict, seed = cell.figures["verdict"], f", seed {cell.choice['seed']}" * (len(sweep.seeds) > 1)
+            verdict = cell.figures["verdict"]
+            seed = f", seed {cell.choice['seed']}" if len(sweep.seeds) > 1 else ""
             scores[y, x], unstable[y, x] = cell.score(measure), verdict == "unstable"
-            written[y, x] = _figure_of(cell, measure) + f" · {TITLES[verdict]}" * (len(names) == 1)
+            written[y, x] = _figure_of(cell, measure)
+            if len(names) == 1:
+                written[y, x] += f" · {TITLES[verdict]}"
             about = f"{measures(sweep)[measure]}: {_figure_of(cell, measure)}. {TITLES[verdict]}{seed}"
-        title = ", ".join(it[value] for it, value in zip(words, point, strict=True))
+        title = ", ".join(phrased[value] for phrased, value in zip(words, point, strict=True))
         hovers[y, x] = f"{plain(title, 120)}<br>{plain(about, 160)}"
 
     roomy = all(np.less_equal(shape, MOST_WRITTEN))
@@ -130,7 +135,7 @@ def heat_chart(sweep: Sweep, measure: str) -> Chart:
     if unstable.any():
         ys, xs = np.nonzero(unstable)
         cross = {"symbol": "x", "size": 10, "color": RED}
-        traces.append(dots(xs - 0.41 * roomy, ys, cross, "unstable", hoverinfo="skip"))
+        traces.append(dots(xs - 0.41 if roomy else xs, ys, cross, "unstable", hoverinfo="skip"))
     if roomy:
         ys, xs = np.indices(shape).reshape(2, -1)
         traces.append(dots(xs, ys, {}, mode="text", textfont={"size": 13}, text=written.ravel().tolist()))
@@ -161,14 +166,14 @@ def _colours(scores: Any, measure: str, with_key: bool) -> Trace:
         # The last step of the scale is for cells that have no figure.
         "colorscale": [[0, faded(BLUE, 0.6)], [0.9995, faded(BLUE, 0.12)], [1, "rgba(140,140,140,0.08)"]],
         "showscale": with_key,
-        "colorbar": {"tickvals": ticks, "ticktext": [short(10**it) for it in ticks], "thickness": 12},
+        "colorbar": {"tickvals": ticks, "ticktext": [short(10**tick) for tick in ticks], "thickness": 12},
     }
 
 
 def _side(sweep: Sweep, name: str) -> dict[str, Any]:
-    texts = [plain(value_label(name, it), 24) for it in spelt(sweep, name)]
+    texts = [plain(value_label(name, text), 24) for text in spelt(sweep, name)]
     marked = list(range(0, len(texts), math.ceil(len(texts) / MOST_WRITTEN[0])))
-    ticks = {"tickvals": marked, "ticktext": [texts[it] for it in marked]}
+    ticks = {"tickvals": marked, "ticktext": [texts[place] for place in marked]}
     return axis(label_of(name), range=[-0.5, len(texts) - 0.5], showgrid=False, fixedrange=True, **ticks)
 
 
@@ -177,7 +182,7 @@ def _limit_line(sweep: Sweep, shape: tuple[int, int]) -> list[Trace]:
     rates = sweep.vary.get("learning_rate", [None])
     if sweep.on_holdout or "holdout" in sweep.vary or "split_seed" in sweep.vary:
         return []
-    if not all(isinstance(it, float) for it in rates) or rates != sorted(rates):
+    if not all(isinstance(rate, float) for rate in rates) or rates != sorted(rates):
         return []
     limit, down = 2 / smoothness(sweep.data, sweep.settings.l2), next(iter(sweep.vary)) == "learning_rate"
     if not rates[0] <= limit <= rates[-1]:

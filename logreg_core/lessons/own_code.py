@@ -36,7 +36,7 @@ LESSONS = {
         },
         claims=(
             Claim(
-                "The plain rule slows down as the gradient shrinks, and after 300 updates its cost is {plain.cost:.4f}.",
+                "The plain rule slows down as the gradient shrinks. After 300 updates its cost is {plain.cost:.4f}.",
                 lambda r: r.plain.rises == 0 and r.plain.cost < r.plain.start,
             ),
             Claim(

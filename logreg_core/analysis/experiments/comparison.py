@@ -41,7 +41,7 @@ def _same_cost(first: Run, other: Run) -> bool:
         return False
     data, alike = (
         first.data,
-        {name: it for name, it in first.data.options.to_dict().items() if name in RESCALINGS},
+        {name: value for name, value in first.data.options.to_dict().items() if name in RESCALINGS},
     )
     if fingerprint(data.table) == fingerprint(other.data.table):
         return other.data.options.but(**alike) == data.options

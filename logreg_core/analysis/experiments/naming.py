@@ -85,23 +85,23 @@ _STARTER_NAMES = {_one_line(rule): name for name, rule in STARTERS.items()}
 
 
 def _excerpt(value: str, rivals: Collection[str]) -> str:
-    text, others = _one_line(value), {_one_line(it) for it in rivals if it} - {_one_line(value)}
+    text, others = _one_line(value), {_one_line(rival) for rival in rivals if rival} - {_one_line(value)}
     if len(text) <= LONGEST:
         return text
     window = _window(text, others)
-    if others and all(_window(it, others - {it} | {text}) != window for it in others):
+    if others and all(_window(other, others - {other} | {text}) != window for other in others):
         return window
     return f"{window} [{zlib.crc32(text.encode(errors='replace')) % 16**4:04x}]"
 
 
 def _window(text: str, others: Collection[str]) -> str:
     """The statement in which the text parts from its nearest rival; with none, its last one."""
-    shared = [len(list(takewhile(bool, map(str.__eq__, text, it)))) for it in others]
+    shared = [len(list(takewhile(bool, map(str.__eq__, text, other)))) for other in others]
     parting = max(shared) if shared else text.rfind("; ") + 2
     statement = text.rfind("; ", 0, parting) + 2 if "; " in text[:parting] else 0
     start = max(statement, parting - LONGEST // 2)
     end = min(start + LONGEST, f"{text};".find(";", min(parting, len(text))))
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
 
 
 @per_object
@@ -111,7 +111,7 @@ def _typed(run: Run) -> dict[str, str]:
     always = {name: getattr(run.settings, name) for name in ("batch_size", "l1", "rule")}
     values = always | run.settings.in_force() | {"threshold": run.resolved.limit} | run.data.options.in_use()
     del values["exclude"], values["numeric"]  # they follow from the features and the categories
-    return {name: it.show(values[name]) for name, it in DECLARED.items() if name in values}
+    return {name: declared.show(values[name]) for name, declared in DECLARED.items() if name in values}
 
 
 def schedule_used(run: Run) -> str:
@@ -163,22 +163,32 @@ def _listed(columns: Sequence[str]) -> str:
 def _features_phrase(run: Run, runs: Sequence[Run]) -> str:
     """Whichever is shorter: the features that the run has, or those of the others' that it lacks."""
     table = fingerprint(run.data.table)
-    lists = [it.data.options.features for it in runs if fingerprint(it.data.table) == table]
-    every, own = list(dict.fromkeys(name for it in lists for name in it)), run.data.options.features
+    lists = [other.data.options.features for other in runs if fingerprint(other.data.table) == table]
+    every, own = (
+        list(dict.fromkeys(name for features in lists for name in features)),
+        run.data.options.features,
+    )
 
     def lacking(features: Sequence[str]) -> list[str]:
         return [name for name in every if name not in set(features)]
 
-    if not lacking(own) and sum(not lacking(it) for it in set(lists)) == 1:
+    if not lacking(own) and sum(not lacking(features) for features in set(lists)) == 1:
         return f"all {len(own)} features"
-    if 0 < len(lacking(own)) < len(own) and sum(lacking(it) == lacking(own) for it in set(lists)) == 1:
-        return "without " + _excerpt(_listed(lacking(own)), [_listed(lacking(it)) for it in lists])
-    return "on " + _excerpt(_listed(own), [_listed(it) for it in lists])
+    if (
+        0 < len(lacking(own)) < len(own)
+        and sum(lacking(features) == lacking(own) for features in set(lists)) == 1
+    ):
+        return "without " + _excerpt(
+            _listed(lacking(own)), [_listed(lacking(features)) for features in lists]
+        )
+    return "on " + _excerpt(_listed(own), [_listed(features) for features in lists])
 
 
 def _name(run: Run, typed: dict[str, str], keys: Collection[str], runs: Sequence[Run]) -> str:
     phrases = {
-        key: phrase(key, value, [_typed(it).get(key, "") for it in runs] if len(value) > LONGEST else ())
+        key: phrase(
+            key, value, [_typed(other).get(key, "") for other in runs] if len(value) > LONGEST else ()
+        )
         for key, value in typed.items()
         if key in keys and key != "threshold"
     }
@@ -189,7 +199,7 @@ def _name(run: Run, typed: dict[str, str], keys: Collection[str], runs: Sequence
         phrases["optimizer"] = phrase("optimizer", run.settings.optimizer)
     elif (
         typed["rule"]
-        and len({it.settings.optimizer for it in runs if it.settings.rule == typed["rule"]}) == 1
+        and len({other.settings.optimizer for other in runs if other.settings.rule == typed["rule"]}) == 1
     ):
         phrases.pop("optimizer", None)  # the rule has taken its place
     if "stop" in keys or "threshold" in keys:
@@ -197,7 +207,9 @@ def _name(run: Run, typed: dict[str, str], keys: Collection[str], runs: Sequence
         phrases["stop"] = (
             f"{limit:,.0f} updates" if stop == "iterations" else f"{stop} < {typed['threshold']}"
         )
-    return ", ".join([*phrases.values(), *["stopped by hand"] * (run.stop_reason == "cancelled")])
+    if run.stop_reason == "cancelled":
+        phrases["cancelled"] = "stopped by hand"
+    return ", ".join(phrases.values())
 
 
 def _unusual(run: Run) -> set[str]:
@@ -210,11 +222,12 @@ def describe(run: Run) -> str:
     """A name for a run on its own."""
     name = _name(run, _typed(run), _unusual(run), [run])
     dropped, used = (
-        [it for it, why in run.data.left_out.items() if why == BY_CHOICE],
+        [column for column, why in run.data.left_out.items() if why == BY_CHOICE],
         run.data.options.features,
     )
     as_shipped = any(
-        (it.options.target, it.options.features) == (run.data.target, used) for it in SAMPLES.values()
+        (sample.options.target, sample.options.features) == (run.data.target, used)
+        for sample in SAMPLES.values()
     )
     if not dropped or as_shipped:
         return name

@@ -79,7 +79,7 @@ class Sweep:
     @property
     def refused(self) -> dict[Point, str]:
         """The combinations that make no sense, and so are not trained, each with its reason."""
-        return {point: str(it) for point, it in self._settings.items() if isinstance(it, InputError)}
+        return {point: str(found) for point, found in self._settings.items() if isinstance(found, InputError)}
 
     @property
     def planned(self) -> int:
@@ -109,7 +109,7 @@ class Sweep:
     @property
     def idle(self) -> list[str]:
         """The varied settings that have no effect on any of the runs."""
-        sound = [it for it in self._settings.values() if isinstance(it, Settings)]
+        sound = [found for found in self._settings.values() if isinstance(found, Settings)]
         held = self.data.options.but(holdout=max(self.vary.get("holdout", [self.data.options.holdout])))
         return [
             name
@@ -125,13 +125,15 @@ class Sweep:
         options, settings = self.data.options, self.settings
         values = {"optimizer": settings.optimizer, "batch_size": None, "scale": options.scale}
         values |= {
-            name: it for name, it in options.changed().items() if name in (*OF_THE_DATA, "class_weight")
+            name: value for name, value in options.changed().items() if name in (*OF_THE_DATA, "class_weight")
         }
         values |= {"stop": settings.stop} | settings.changed()
         hidden = {*self.vary, "budget"}
         if "rule" in values:
             hidden.add("optimizer")
-        words = [phrase(name, DECLARED[name].show(it)) for name, it in values.items() if name not in hidden]
+        words = [
+            phrase(name, DECLARED[name].show(value)) for name, value in values.items() if name not in hidden
+        ]
         if settings.budget and DECLARED["budget"].applies(settings) and "budget" not in self.vary:
             words.append(f"at most {settings.budget / len(self.data.y):,.6g} epochs")
         return ", ".join(words)
@@ -147,18 +149,20 @@ class Sweep:
     def typical(self, point: Point, measure: str) -> Cell:
         """The seed in the middle by this measure; of two, the worse. Unlike an average, it is a real run."""
         cells = sorted(
-            self.by_point[point], key=lambda it: (math.isnan(it.score(measure)), it.score(measure))
+            self.by_point[point], key=lambda cell: (math.isnan(cell.score(measure)), cell.score(measure))
         )
         return cells[len(cells) // 2]
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each run, then one for each refused combination."""
         refused = [
-            (dict(zip(self.vary, it, strict=True)), {"refused": why}) for it, why in self.refused.items()
+            (dict(zip(self.vary, point, strict=True)), {"refused": why})
+            for point, why in self.refused.items()
         ]
         return [
-            {name: DECLARED[name].none_word if it is None else it for name, it in choice.items()} | figures
-            for choice, figures in [*((it.choice, it.figures) for it in self.cells), *refused]
+            {name: DECLARED[name].none_word if value is None else value for name, value in choice.items()}
+            | figures
+            for choice, figures in [*((cell.choice, cell.figures) for cell in self.cells), *refused]
         ]
 
     @cached_property
@@ -168,10 +172,10 @@ class Sweep:
         return pd.DataFrame(self.rows())
 
     def settings_for(self, choice: Mapping[str, Any]) -> Settings:
-        return self.settings.but(**{name: it for name, it in choice.items() if name not in OF_THE_DATA})
+        return self.settings.but(**{name: value for name, value in choice.items() if name not in OF_THE_DATA})
 
     def data_for(self, choice: Mapping[str, Any]) -> Dataset:
-        return self.data.but(**{name: it for name, it in choice.items() if name in OF_THE_DATA})
+        return self.data.but(**{name: value for name, value in choice.items() if name in OF_THE_DATA})
 
 
 @dataclass
@@ -280,8 +284,8 @@ def carry_out(
         stop = _Stop(cancel)
         signal = stop if isinstance(pool, ThreadPoolExecutor) else None
         jobs = {
-            it: pool.submit(_train_cell, *it, plan.within, plan.on_holdout, signal)
-            for it in dict.fromkeys(problems)
+            problem: pool.submit(_train_cell, *problem, plan.within, plan.on_holdout, signal)
+            for problem in dict.fromkeys(problems)
         }
         try:
             for done, job in enumerate(as_completed(jobs.values()), 1):
@@ -293,9 +297,9 @@ def carry_out(
         finally:
             stop.abandoned = True
             dropped = {job for job in jobs.values() if job.cancel()}
-    results = [None if jobs[it] in dropped else jobs[it].result() for it in problems]
+    results = [None if jobs[problem] in dropped else jobs[problem].result() for problem in problems]
     return replace(
-        plan, cells=[Cell(it, *result) for it, result in zip(choices, results, strict=True) if result]
+        plan, cells=[Cell(choice, *result) for choice, result in zip(choices, results, strict=True) if result]
     )
 
 

@@ -64,7 +64,7 @@ def values_from(name: str, typed: str) -> list[Any]:
     if not (found := _RANGE(typed)):
         return _listed(declared, typed.strip(" ,;"))
     first, last, steps = declared.clean(found[1]), declared.clean(found[2]), int(found[3] or USUAL_STEPS)
-    if not all(isinstance(it, int | float) for it in (first, last)) or not 2 <= steps <= MOST_STEPS:
+    if not all(isinstance(end, int | float) for end in (first, last)) or not 2 <= steps <= MOST_STEPS:
         raise InputError(
             f"A range of the {in_a_sentence(name)} runs between two numbers in 2 to {MOST_STEPS} steps, "
             'such as "1 to 100 in 5".'
@@ -73,9 +73,9 @@ def values_from(name: str, typed: str) -> list[Any]:
     # Across a power of ten or more, equal ratios say more than equal steps.
     inner = (np.geomspace if 0 < 10 * low <= high else np.linspace)(low, high, steps)[1:-1]
     digits = next(
-        (it for it in range(3, 17) if len({f"{x:.{it}g}" for x in [low, *inner, high]}) == steps), 3
+        (count for count in range(3, 17) if len({f"{x:.{count}g}" for x in [low, *inner, high]}) == steps), 3
     )
-    rounded = [round(it) if declared.kind is int else float(f"{it:.{digits}g}") for it in inner]
+    rounded = [round(value) if declared.kind is int else float(f"{value:.{digits}g}") for value in inner]
     return list(dict.fromkeys([low, *rounded, high]))
 
 
@@ -92,12 +92,16 @@ def suggested_values(name: str, data: Dataset, settings: Settings) -> str:
     centre = 10.0 ** math.floor(math.log10(usual)) if isinstance(usual, int | float) and usual > 0 else 1.0
     reach, steps = (10, 5) if declared.kind is int or name == "threshold" else (100, USUAL_STEPS)
     least = max(
-        it for it in (declared.at_least, declared.above and declared.above * 1.1, 0) if it is not None
+        bound
+        for bound in (declared.at_least, declared.above and declared.above * 1.1, 0)
+        if bound is not None
     )
     most = min(
-        it for it in (declared.at_most, declared.below and declared.below * 0.9, 1e15) if it is not None
+        bound
+        for bound in (declared.at_most, declared.below and declared.below * 0.9, 1e15)
+        if bound is not None
     )
     low, high = (
-        declared.show(float(f"{it:.3g}")) for it in np.clip([centre / reach, centre * reach], least, most)
+        declared.show(float(f"{end:.3g}")) for end in np.clip([centre / reach, centre * reach], least, most)
     )
     return f"{low} to {high} in {steps}"

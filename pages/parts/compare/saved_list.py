@@ -55,41 +55,41 @@ def _edit(entry_id: str, field: str, value: Any) -> None:
     elif field == "star":
         store().label(entry_id, starred=bool(value))
     else:
-        others = [it for it in ticks.ids() if it != entry_id and runs.entry(it)]
+        others = [run_id for run_id in ticks.ids() if run_id != entry_id and runs.entry(run_id)]
         if value and len(others) >= MOST_RUNS:
             raise InputError(f"At most {MOST_RUNS} runs can be compared. Untick one first.")
         ticks.tick([*others, entry_id] if value else others)
 
 
-def _facts(it: Entry, tables: dict[str, str]) -> str:
-    if it.id == runs.SAMPLE:
-        return f"Not saved · {tables[it.data_id]}"
-    saved = datetime.fromtimestamp(it.created)
+def _facts(entry: Entry, tables: dict[str, str]) -> str:
+    if entry.id == runs.SAMPLE:
+        return f"Not saved · {tables[entry.data_id]}"
+    saved = datetime.fromtimestamp(entry.created)
     when = saved.strftime("%H:%M" if saved.date() == datetime.now().date() else "%Y-%m-%d")
-    cost = "" if it.cost is None else f"cost {it.cost:.4g}"
+    cost = "" if entry.cost is None else f"cost {entry.cost:.4g}"
     facts = [
-        runs.number(it),
-        it.summary * bool(it.name),
-        TITLES.get(it.verdict),
+        runs.number(entry),
+        entry.summary if entry.name else "",
+        TITLES.get(entry.verdict),
         cost,
-        tables.get(it.data_id),
+        tables.get(entry.data_id),
         when,
     ]
     return " · ".join(filter(None, facts))
 
 
-def _row(it: Entry, facts: str, colours: dict[str, str]) -> grid.Row:
+def _row(entry: Entry, facts: str, colours: dict[str, str]) -> grid.Row:
     """`colours` has those of the ticked runs."""
-    number, colour = runs.number(it), colours.get(it.id, colour_of(it.number))
-    first = Cell(it.id in colours, "tick", label=f"Compare {number}", colour=colour)
-    if it.kind == "sweep":
+    number, colour = runs.number(entry), colours.get(entry.id, colour_of(entry.number))
+    first = Cell(entry.id in colours, "tick", label=f"Compare {number}", colour=colour)
+    if entry.kind == "sweep":
         first = Cell("▦", "button", label=f"Open {number}", hint="Open this sweep")
-    if it.id == runs.SAMPLE:
+    if entry.id == runs.SAMPLE:
         return {"tick": first, "name": Cell(number, below=facts)}
     return {
         "tick": first,
-        "name": Cell(it.name, "edit", below=facts, hint=it.summary, label=f"Name of {number}"),
-        "star": Cell(bool(it.starred), "star", label=f"Star {number}"),
+        "name": Cell(entry.name, "edit", below=facts, hint=entry.summary, label=f"Name of {number}"),
+        "star": Cell(bool(entry.starred), "star", label=f"Star {number}"),
     }
 
 
@@ -100,12 +100,16 @@ def _list(chosen: list[Entry]) -> None:
         -1 if view.search else view.most + 1, **{"starred": True} if view.starred else {}
     )
     for word in view.search.casefold().split():
-        entries = [it for it in entries if word in f"{it.name} {it.summary} {_facts(it, tables)}".casefold()]
-    listed = {it.id: it for it in entries[: view.most]}
+        entries = [
+            entry
+            for entry in entries
+            if word in f"{entry.name} {entry.summary} {_facts(entry, tables)}".casefold()
+        ]
+    listed = {entry.id: entry for entry in entries[: view.most]}
     if not (view.search or view.starred):
-        listed |= {it.id: it for it in [*chosen, *filter(None, [runs.entry(runs.SAMPLE)])]}
-    ordered = sorted(listed.values(), key=lambda it: -it.number)
-    rows = {it.id: _row(it, _facts(it, tables), colours) for it in ordered}
+        listed |= {entry.id: entry for entry in [*chosen, *filter(None, [runs.entry(runs.SAMPLE)])]}
+    ordered = sorted(listed.values(), key=lambda entry: -entry.number)
+    rows = {entry.id: _row(entry, _facts(entry, tables), colours) for entry in ordered}
     if not rows:
         text.say("Nothing that is saved matches." if view.search else "Nothing is starred yet.", quiet=True)
     elif opened := grid.draw("saved", COLUMNS, rows, _edit, "max(14rem, 100vh - 21rem)"):
@@ -118,7 +122,7 @@ def _list(chosen: list[Entry]) -> None:
 
 
 def _delete(ids: list[str]) -> None:
-    ticks.tick([it for it in ticks.ids() if it not in ids])
+    ticks.tick([run_id for run_id in ticks.ids() if run_id not in ids])
     for entry_id in ids:
         store().delete(entry_id)
         session.put(session.tab().without_run(entry_id))
@@ -138,13 +142,15 @@ def _importer() -> None:
 def draw(chosen: list[Entry]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text_input(
-            "Search the saved work", placeholder="Search saved work", label_visibility="collapsed",
+            "Search the saved work",
+            placeholder="Search saved work",
+            label_visibility="collapsed",
             **session.bind(Listing, "search"),
-        )  # fmt: skip
+        )
         st.toggle("Starred", **session.bind(Listing, "starred"))
     _list(chosen)
-    saved = [it for it in chosen if it.id != runs.SAMPLE]
-    ids = [it.id for it in saved]
+    saved = [entry for entry in chosen if entry.id != runs.SAMPLE]
+    ids = [entry.id for entry in saved]
     with st.container(horizontal=True):
         st.button("Untick all", disabled=not chosen, on_click=ticks.tick, args=[[]], width="stretch")
         with st.popover("Delete", disabled=not saved, key=f"delete.{'.'.join(ids)}", width="stretch"):

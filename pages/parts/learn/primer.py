@@ -29,7 +29,9 @@ def _pictures() -> dict[str, Chart]:
         "landscape": contour_chart(cost_surface([run], (1, 2)), shown),
         "boundary": boundary_chart(View(run.data, natural_axes(run.data)), shown),
     }
-    return {name: it | {"layout": it["layout"] | {"height": 300}} for name, it in pictures.items()}
+    return {
+        name: picture | {"layout": picture["layout"] | {"height": 300}} for name, picture in pictures.items()
+    }
 
 
 def draw() -> None:

@@ -53,8 +53,8 @@ def picture(lesson: Lesson, taught: LessonResult, trials: Mapping[str, Shown]) -
     """With a caption. The landscape is that of the run which opens in Train."""
     shown, first = list(trials.values()), trials[lesson.opens].run
     if taught.chart == "landscape":
-        alike = [it for it in shown if it.run.objective == first.objective]
-        surface = cost_surface([it.run for it in alike], natural_pair(first.data))
+        alike = [trial for trial in shown if trial.run.objective == first.objective]
+        surface = cost_surface([trial.run for trial in alike], natural_pair(first.data))
         remarks = []
         if len(first.theta) > 3:
             remarks.append(

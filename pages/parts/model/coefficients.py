@@ -56,10 +56,10 @@ def section(shown: Shown) -> None:
 
 
 def _reference_levels(data: Dataset) -> None:
-    categories = [it for it in data.encoder.features if len(it.levels) > 1][:MOST_REFERENCES]
+    categories = [feature for feature in data.encoder.features if len(feature.levels) > 1][:MOST_REFERENCES]
 
     def choose(name: str, level: str) -> None:
-        others = [it for it in data.options.reference if not it.startswith(f"{name}=")]
+        others = [chosen for chosen in data.options.reference if not chosen.startswith(f"{name}=")]
         targets.choose(data.target, reference=[*others, f"{name}={level}"])
 
     if categories:
@@ -78,17 +78,21 @@ def _table(run: Run) -> None:
     intervals = map("{} to {}".format, ratios["95% from"], ratios["95% to"])
     cells = {
         "term": [Cell(str(term)) for term in table["term"]],
-        **{name: [_cell(f"{it:.6g}", float(it)) for it in table[name]] for name in ("this run", "optimum")},
-        "standard error": [_cell(f"{it:.4g}", float(it)) for it in table["standard error"]],
+        **{
+            name: [_cell(f"{value:.6g}", float(value)) for value in table[name]]
+            for name in ("this run", "optimum")
+        },
+        "standard error": [_cell(f"{error:.4g}", float(error)) for error in table["standard error"]],
         "odds ratio": list(map(_cell, ratios["odds ratio"], logs["odds ratio"])),
         "interval": list(map(_cell, intervals, logs["95% from"])),
-        "p-value": [
-            _cell("< 0.0001" if it < 1e-4 else f"{it:.2g}", it) for it in np.asarray(table["p-value"])
-        ],
+        "p-value": [_cell("< 0.0001" if p < 1e-4 else f"{p:.2g}", p) for p in np.asarray(table["p-value"])],
     }
-    columns = [it for it in COLUMNS if any(cell is not NOTHING for cell in cells[it.key])]
+    columns = [column for column in COLUMNS if any(cell is not NOTHING for cell in cells[column.key])]
     count = len(cells["term"])
-    rows = {str(at): {it.key: cells[it.key][at] for it in columns} for at in range(min(count, MOST_ROWS))}
+    rows = {
+        str(at): {column.key: cells[column.key][at] for column in columns}
+        for at in range(min(count, MOST_ROWS))
+    }
     grid.draw("coefficients", columns, rows, height="26rem")
     if count > MOST_ROWS:
         text.say(f"The first {MOST_ROWS:,} of {count:,}; the report has all.", quiet=True)

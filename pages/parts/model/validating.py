@@ -40,9 +40,12 @@ def section(shown: Shown) -> None:
     st.subheader("Choose the penalty or degree", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
-            "Cross-validate", CHOICES, format_func=CHOICES.__getitem__, label_visibility="collapsed",
+            "Cross-validate",
+            CHOICES,
+            format_func=CHOICES.__getitem__,
+            label_visibility="collapsed",
             **session.bind(ModelView, "vary"),
-        )  # fmt: skip
+        )
         text.say(
             "Each value is judged by the exact optimum's log loss on rows that it has not seen.", quiet=True
         )

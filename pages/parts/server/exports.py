@@ -17,7 +17,7 @@ from pages.parts.sweep import sweep_plan
 
 def _experiment(ids: list[str]) -> bytes:
     """Every installation has the sample run, so it travels only if it is alone."""
-    saved = [it for it in ids if it != runs.SAMPLE]
+    saved = [run_id for run_id in ids if run_id != runs.SAMPLE]
     return store().export_experiment(saved) if saved else export_experiment([runs.sample_run()])
 
 
@@ -33,10 +33,10 @@ def contents(kind: str, query: Mapping[str, str]) -> str | bytes:
     if not entries or len(entries) < len(ids):
         raise InputError("Not all of these runs are saved here any more. Go back to Compare and tick others.")
     shown = runs.shown(entries)
-    each, first = [it.run for it in shown], shown[0].run
+    each, first = [compared.run for compared in shown], shown[0].run
     makers: dict[str, Callable[[], str | bytes]] = {
         "report": lambda: report_of(shown, view.within),
-        "table": lambda: to_csv(compare(each, view.within, [it.name for it in shown])),
+        "table": lambda: to_csv(compare(each, view.within, [compared.name for compared in shown])),
         "experiment": lambda: _experiment(ids),
         "history": lambda: to_csv(history_frame(first)),
         "script": lambda: script(first),

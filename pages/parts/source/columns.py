@@ -39,7 +39,7 @@ def _features(found: Dataset | InputError) -> set[str]:
         return set(found.options.features)
     tab = session.tab()
     taken = {*tab.options.exclude, targets.target_of(found), tab.options.weights}
-    return {it for it in tab.options.features or tab.table().columns if it not in taken}
+    return {name for name in tab.options.features or tab.table().columns if name not in taken}
 
 
 def _kind(column: Column, options: DataOptions) -> str:
@@ -52,11 +52,11 @@ def _set(options: DataOptions, name: str, used: bool, kind: str) -> DataOptions:
 
     def listed(option: str, present: bool) -> list[str]:
         members = {*getattr(options, option)} - {name} | ({name} if present else set())
-        return [it for it in session.tab().table().columns if it in members]
+        return [column for column in session.tab().table().columns if column in members]
 
-    changes = {option: listed(option, it == kind) for it, option in KINDS.items()}
+    changes = {option: listed(option, listed_kind == kind) for listed_kind, option in KINDS.items()}
     if kind != "category":
-        changes["reference"] = [it for it in options.reference if not it.startswith(f"{name}=")]
+        changes["reference"] = [level for level in options.reference if not level.startswith(f"{name}=")]
     # A list of features means just those, and an empty one all but the excluded.
     features = listed("features", used) if options.features else []
     return options.but(features=features, exclude=listed("exclude", not used), **changes)

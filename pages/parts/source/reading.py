@@ -93,7 +93,9 @@ def reread(name: str, value: Any) -> None:
     """Read the file of the tab's data set with one option changed."""
     data_id = session.tab().data_id
     table = datasets.table(data_id)
-    given = ReadOptions.pick({it: getattr(table.detected, it) for it in (*table.given, "names")})
+    given = ReadOptions.pick(
+        {given_name: getattr(table.detected, given_name) for given_name in (*table.given, "names")}
+    )
     take(Upload(table.name, datasets.file(data_id), _with(given, name, value), table.from_file))
 
 
@@ -123,7 +125,7 @@ def every_control(key: str, options: ReadOptions, table: Table | None, changed: 
     """The options that the table's format has; without a table, all of them."""
     sheets = table.sheets if table else ()
     with st.container(horizontal=True):
-        for name in table.settings if table else (it for it in DECLARED if it != "names"):
+        for name in table.settings if table else (declared for declared in DECLARED if declared != "names"):
             option_control(key, name, options, changed, sheets if name == "sheet" else (), width=150)
 
 
@@ -133,7 +135,7 @@ def decoded_words(key: str, table: Table, changed: Changed) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             look: dict[str, Any] = {"width": 110, "label_visibility": "collapsed"}
             option_control(f"{key}.words", "encoding", table.detected, changed, **look)
-            words = ", ".join(f"“{it}”" for it in table.decoded)
+            words = ", ".join(f"“{word}”" for word in table.decoded)
             text.say(
                 f"In this encoding the file reads {words}. If that is garbled, type another.", quiet=True
             )

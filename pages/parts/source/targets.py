@@ -29,8 +29,11 @@ def choose(known_target: str | None, **changes: Any) -> None:
 def _freed(column: str | None) -> dict[str, Any]:
     """The choices without a column that has just been given another part to play."""
     options = session.tab().options
-    lists = {name: [it for it in getattr(options, name) if it != column] for name in ("features", "exclude")}
-    return lists | {"reference": [it for it in options.reference if not it.startswith(f"{column}=")]}
+    lists = {
+        name: [listed for listed in getattr(options, name) if listed != column]
+        for name in ("features", "exclude")
+    }
+    return lists | {"reference": [level for level in options.reference if not level.startswith(f"{column}=")]}
 
 
 def _retarget(new: str) -> None:
@@ -44,58 +47,73 @@ def target_controls(found: Dataset | InputError, likely: Sequence[str] = ()) -> 
     target = target if target in table.columns else None
     every = classes_of(table.columns[target]) if target else ()
     positive = (found if isinstance(found, Dataset) else session.tab()).options.positive
-    classes = [it for place, it in enumerate(every) if place < MOST_LISTED or it in positive]
-    chosen = [it for it in classes if it in positive]
+    classes = [label for place, label in enumerate(every) if place < MOST_LISTED or label in positive]
+    chosen = [label for label in classes if label in positive]
     left, right = st.columns(2)
     left.selectbox(
-        "Target", list(dict.fromkeys([*likely, *table.columns])), 0 if target else None, help=DECLARED["target"].help,
-        placeholder="The column to predict", **session.widget("pick.target", target, _retarget),
-    )  # fmt: skip
+        "Target",
+        list(dict.fromkeys([*likely, *table.columns])),
+        0 if target else None,
+        help=DECLARED["target"].help,
+        placeholder="The column to predict",
+        **session.widget("pick.target", target, _retarget),
+    )
     look: dict[str, Any] = {"help": DECLARED["positive"].help, "disabled": not target}
     if len(classes) <= 2:
         one = session.widget(
-            "pick.positive", next(iter(chosen), None), lambda it: choose(target, positive=[it])
+            "pick.positive", next(iter(chosen), None), lambda label: choose(target, positive=[label])
         )
         right.selectbox("Positive class", classes, 0 if chosen else None, **look, **one)
         return
-    apart = isinstance(found, Dataset) and not chosen
+    softmax = isinstance(found, Dataset) and not chosen
     right.multiselect(
-        "Positive classes", classes, max_selections=len(every) - 1, **look,
-        placeholder=f"None: all {len(every)} are kept apart" if apart else "Choose one or more",
+        "Positive classes",
+        classes,
+        max_selections=len(every) - 1,
+        **look,
+        placeholder=f"None: all {len(every)} are kept apart" if softmax else "Choose one or more",
         **session.widget("pick.positives", chosen, lambda new: choose(target, positive=new)),
-    )  # fmt: skip
+    )
     unsure = isinstance(found, PositiveNeeded)
     if (chosen or unsure) and len(every) <= MAX_CLASSES and target:
         options = session.tab().options
         kinds = {
             "categorical": list(dict.fromkeys([*options.categorical, target])),
-            "numeric": [it for it in options.numeric if it != target],
+            "numeric": [name for name in options.numeric if name != target],
         }
         right.button(
-            f"Keep all {len(every)} classes apart", type="tertiary", help="One softmax model for them all.",
+            f"Keep all {len(every)} classes apart",
+            type="tertiary",
+            help="One softmax model for them all.",
             on_click=lambda: choose(target, positive=(), **kinds),
-        )  # fmt: skip
+        )
 
 
 def _weigh(target: str | None, column: str | None) -> None:
     options = session.tab().options
     # A column that is named as a number is not asked about again.
-    numeric = [it for it in (*options.numeric, options.weights) if it and it != column]
+    numeric = [name for name in (*options.numeric, options.weights) if name and name != column]
     choose(target, weights=column, numeric=list(dict.fromkeys(numeric)), **_freed(column))
 
 
 def weight_controls(found: Dataset | InputError) -> None:
     tab, target = session.tab(), target_of(found)
-    numbers = [name for name, it in tab.table().columns.items() if it.kind == "number" and name != target]
+    numbers = [
+        name for name, column in tab.table().columns.items() if column.kind == "number" and name != target
+    ]
     left, right = st.columns(2)
     left.selectbox(
-        DECLARED["weights"].label, ["", *numbers], format_func=lambda it: it or "Each row counts once",
-        help=DECLARED["weights"].help, disabled=not target,
+        DECLARED["weights"].label,
+        ["", *numbers],
+        format_func=lambda name: name or "Each row counts once",
+        help=DECLARED["weights"].help,
+        disabled=not target,
         **session.widget(
-            "pick.weights", tab.options.weights if tab.options.weights in numbers else "",
+            "pick.weights",
+            tab.options.weights if tab.options.weights in numbers else "",
             lambda new: _weigh(target, new or None),
         ),
-    )  # fmt: skip
+    )
     with right:
         controls.setting("class_weight")
 

@@ -24,7 +24,7 @@ def spell(declared: Option, value: Any) -> str:
     """Text that `declared.clean` turns back into the value."""
     if not (declared.many and declared.kind is str and value):
         return declared.show(value)
-    awkward = any(not it or it != it.strip() for it in value)
+    awkward = any(not part or part != part.strip() for part in value)
     line = io.StringIO()
     csv.writer(line, lineterminator="", quoting=csv.QUOTE_ALL if awkward else csv.QUOTE_MINIMAL).writerow(
         value

@@ -41,11 +41,12 @@ def sample_id(key: str) -> str:
 
 def titles() -> dict[str, str]:
     """The user's own data sets, newest first, then the samples."""
-    own = [it for it in store().data_sets().values() if it.id not in samples()]
+    own = [saved for saved in store().data_sets().values() if saved.id not in samples()]
     found: dict[str, str] = {}
-    for place, it in enumerate(own):
-        older = sum(other.name == it.name and not other.superseded for other in own[place + 1 :])
-        found[it.id] = f"{it.name}{f' ({older + 1})' * bool(older)} · {it.rows:,} rows"
+    for place, saved in enumerate(own):
+        older = sum(other.name == saved.name and not other.superseded for other in own[place + 1 :])
+        name = f"{saved.name} ({older + 1})" if older else saved.name
+        found[saved.id] = f"{name} · {saved.rows:,} rows"
     return found | {data_id: _about(data_id).title for data_id in samples()}
 
 

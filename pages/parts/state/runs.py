@@ -44,11 +44,11 @@ def entry(run_id: str | None) -> Entry | None:
     return found if found and found.kind == "run" else None
 
 
-def number(it: Entry) -> str:
-    if it.id == SAMPLE:
+def number(entry: Entry) -> str:
+    if entry.id == SAMPLE:
         return "Sample run"
-    unsaved = it.number - FIRST_UNSAVED_NUMBER
-    return f"#{it.number}" if unsaved < 0 else f"Unsaved {unsaved + 1}"
+    unsaved = entry.number - FIRST_UNSAVED_NUMBER
+    return f"#{entry.number}" if unsaved < 0 else f"Unsaved {unsaved + 1}"
 
 
 def colours(entries: Sequence[Entry]) -> dict[str, str]:
@@ -73,8 +73,8 @@ def shown(entries: Sequence[Entry]) -> list[Shown]:
 def saved_for(tab: Tab, data: Dataset) -> list[Entry]:
     """The saved runs that Train draws: those that the tab has kept, if they predict the same from the same."""
     found = filter(None, map(entry, dict.fromkeys([*tab.view(TrainView).kept[-MOST_KEPT:], tab.run_id])))
-    here = [it for it in found if it.id != SAMPLE and it.reading_id == reading_id_of(data.table)]
-    return [it for it in here if _question(store().run(it.id).data) == _question(data)]
+    here = [saved for saved in found if saved.id != SAMPLE and saved.reading_id == reading_id_of(data.table)]
+    return [saved for saved in here if _question(store().run(saved.id).data) == _question(data)]
 
 
 def _question(data: Dataset) -> tuple[object, ...]:
@@ -83,18 +83,18 @@ def _question(data: Dataset) -> tuple[object, ...]:
 
 def matching(tab: Tab, data: Dataset, saved: Sequence[Entry]) -> Entry | None:
     """The one that is just what the controls describe. A stopped run counts only while it is the latest."""
-    for it in reversed(saved):
-        run = store().run(it.id)
+    for candidate in reversed(saved):
+        run = store().run(candidate.id)
         if previews.answers(run, data, tab.settings) and (
-            run.stop_reason != "cancelled" or it.id == tab.run_id
+            run.stop_reason != "cancelled" or candidate.id == tab.run_id
         ):
-            return it
+            return candidate
     return None
 
 
 def next_colour() -> str:
     """A preview has the colour that it will keep when it is saved."""
-    return colour_of(1 + max((it.number for it in store().entries(1)), default=0))
+    return colour_of(1 + max((newest.number for newest in store().entries(1)), default=0))
 
 
 def current() -> Shown | None:
@@ -123,16 +123,16 @@ def _options(chosen: Sequence[Entry]) -> dict[str, Entry]:
         *store().entries(LISTED, kind="run", starred=True),
         *chosen,
     ]
-    ordered = sorted(filter(None, [*listed, entry(SAMPLE)]), key=lambda it: -it.number)
-    return {it.id: it for it in ordered}
+    ordered = sorted(filter(None, [*listed, entry(SAMPLE)]), key=lambda saved: -saved.number)
+    return {saved.id: saved for saved in ordered}
 
 
 def titles(entries: Iterable[Entry]) -> dict[str, str]:
     data = {key: title.split(" · ")[0] for key, title in datasets.titles().items()}
     return {
-        it.id: f"{'★ ' * it.starred}{number(it)}: {it.name or it.summary} · "
-        f"{TITLES.get(it.verdict, 'not judged').lower()} · {data.get(it.data_id)}"
-        for it in entries
+        saved.id: f"{'★ ' if saved.starred else ''}{number(saved)}: {saved.name or saved.summary} · "
+        f"{TITLES.get(saved.verdict, 'not judged').lower()} · {data.get(saved.data_id)}"
+        for saved in entries
     }
 
 
@@ -144,7 +144,7 @@ def pick_one() -> Shown | None:
     except InputError as error:
         found, problem = None, error
     saved = entry(found.run.id) if found else None
-    menu = titles(it for it in _options([saved] if saved else []).values() if it.id != SAMPLE)
+    menu = titles(listed for listed in _options([saved] if saved else []).values() if listed.id != SAMPLE)
     if not saved:
         menu = {"": f"{found.name if found else 'Not trained yet'} · {tab.title}"} | menu
 

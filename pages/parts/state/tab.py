@@ -21,7 +21,7 @@ from pages.parts.state.saved import store
 
 KNOB = "knob."
 DECLARED = (
-    Settings.options() | DataOptions.options() | {KNOB + name: it for name, it in Knobs.options().items()}
+    Settings.options() | DataOptions.options() | {KNOB + name: knob for name, knob in Knobs.options().items()}
 )
 MODEL_VIEW = "model."  # its case, file and cross-validation belong to one data set
 FIRST_SAMPLE = "exams"
@@ -130,7 +130,7 @@ class Tab:
     def on_data(self, data_id: str, options: DataOptions | None = None) -> Self:
         settings = self.settings.but(start=None, budget=Settings().budget)  # chosen for the other table
         reading = datasets.reading_of(datasets.table(data_id))
-        views = {key: it for key, it in self.views.items() if not key.startswith(MODEL_VIEW)}
+        views = {key: text for key, text in self.views.items() if not key.startswith(MODEL_VIEW)}
         moved = replace(
             self, data_id=data_id, reading=reading, edits=(), settings=settings, run_id="", views=views
         )
@@ -149,7 +149,7 @@ class Tab:
         return replace(self, run_id="") if run_id == self.run_id else self
 
     def with_view(self, kind: type[View], **values: Any) -> Self:
-        values = {name: int(it) if isinstance(it, bool) else it for name, it in values.items()}
+        values = {name: int(value) if isinstance(value, bool) else value for name, value in values.items()}
         own = {kind.prefix + name for name in kind.options()}
         others = {key: text for key, text in self.views.items() if key not in own}
         return replace(self, views=others | address.of(self.view(kind).but(**values), kind.prefix))

@@ -45,9 +45,13 @@ class SweepPlan(session.View):
     second_values: str = option("", str, "Its values", 'A list, or a range such as "0.01 to 100 in 9".')
     seeds: int = option(1, int, "Seeds", "Repeat each run with this many shuffles.", at_least=1, at_most=50)
     epochs: int = option(
-        500, int, "Epochs", "The budget of each run, unless it stops on iterations. With 0, Train's budget holds.",
-        at_least=0, at_most=10**7,
-    )  # fmt: skip
+        500,
+        int,
+        "Epochs",
+        "The budget of each run, unless it stops on iterations. With 0, Train's budget holds.",
+        at_least=0,
+        at_most=10**7,
+    )
     within: float = option(1e-3, float, "Gap", "The gap that work is counted to.", above=0)
 
 
@@ -93,7 +97,9 @@ def typed_values(tab: Tab) -> dict[str, str]:
     typed = {view.first: view.first_values}
     if view.second not in ("none", view.first):
         typed[view.second] = view.second_values
-    return {name: it or suggested_values(name, tab.dataset(), tab.settings) for name, it in typed.items()}
+    return {
+        name: values or suggested_values(name, tab.dataset(), tab.settings) for name, values in typed.items()
+    }
 
 
 def pin_values() -> None:
@@ -127,7 +133,10 @@ def offered(tab: Tab, axis: str) -> dict[str, str]:
 
 
 def planned(tab: Tab) -> Sweep:
-    view, vary = tab.view(SweepPlan), {name: values_from(name, it) for name, it in typed_values(tab).items()}
+    view, vary = (
+        tab.view(SweepPlan),
+        {name: values_from(name, values) for name, values in typed_values(tab).items()},
+    )
     settings = tab.settings.but(start=None) if "degree" in vary else tab.settings  # each has its own terms
     return plan_sweep(
         tab.dataset(), vary, settings, seeds=_seeds(tab), within=view.within, epochs=view.epochs
@@ -178,7 +187,9 @@ def open_saved(sweep_id: str) -> None:
     epochs, rest = divmod(settings.budget or 0, len(swept.data.y))
     if not rest and 0 < epochs <= 10**7:
         settings, plan = settings.but(budget=Settings().budget), plan.but(epochs=epochs)
-    for place, name in zip(("first", "second"), (it for it in swept.vary if it in OFFERED), strict=False):
+    for place, name in zip(
+        ("first", "second"), (varied for varied in swept.vary if varied in OFFERED), strict=False
+    ):
         typed = ", ".join(map(DECLARED[name].show, swept.vary[name]))
         plan = plan.but(**{place: name, f"{place}_values": typed})
     tab = session.tab().with_settings(swept.data, settings).with_view(SweepPlan, **plan.to_dict())

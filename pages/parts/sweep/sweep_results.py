@@ -40,7 +40,7 @@ def remarks(swept: Sweep) -> None:
     if reasons := list(dict.fromkeys(swept.refused.values())):
         more = " Hover over a refused cell for its reason." if len(reasons) > 1 else ""
         text.note(f"{len(swept.refused):,} of the combinations cannot be trained. {reasons[0]}{more}")
-    if any(math.isnan(it.score("gap")) for it in swept.cells):
+    if any(math.isnan(cell.score("gap")) for cell in swept.cells):
         text.note("Some of these runs have no certified optimum, and so no gap.", "caution")
     if swept.on_holdout:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -85,9 +85,15 @@ def plots(swept: Sweep, identity: str) -> Cell | None:
     with right:
         with charts.heading("Heat map"):
             st.selectbox(
-                "Measure", measures, format_func=measures.__getitem__, label_visibility="collapsed", width=230,
-                **session.widget("sweep.measure", measure, lambda new: session.change_view(Look, measure=new)),
-            )  # fmt: skip
+                "Measure",
+                measures,
+                format_func=measures.__getitem__,
+                label_visibility="collapsed",
+                width=230,
+                **session.widget(
+                    "sweep.measure", measure, lambda new: session.change_view(Look, measure=new)
+                ),
+            )
         click = charts.clicked(sweeps.heat_chart(swept, measure), f"sweep.heat.{identity}")
         text.say("A stronger blue is lower. Click a cell to open its run in Train.", quiet=True)
     point = sweeps.point_at(swept, *click) if click else None

@@ -46,7 +46,7 @@ Edited = Callable[[str, str, Any], object]  # the row's id, the column's key and
 
 
 def _sent(cell: Cell) -> dict[str, Any]:
-    given = {name: it for name, it in cell._asdict().items() if it != Cell._field_defaults[name]}
+    given = {name: value for name, value in cell._asdict().items() if value != Cell._field_defaults[name]}
     if cell.order is not None and not math.isfinite(cell.order):
         given["order"] = None  # JSON has no such numbers; they sort last
     return given
@@ -67,7 +67,7 @@ def draw(
 
     def deliver(edits: Sequence[Mapping[str, Any]]) -> bool:
         """The browser sends each edit until it is told that it has arrived, so quick clicks lose none."""
-        new = [it for it in edits if it["number"] > st.session_state.get(done, 0)]
+        new = [sent for sent in edits if sent["number"] > st.session_state.get(done, 0)]
         for edit in new:
             try:
                 if edited:
@@ -81,8 +81,10 @@ def draw(
         deliver(st.session_state.get(key, {}).get("edits") or [])  # it is gone if the page has changed
 
     data = {
-        "columns": [it._asdict() for it in columns],
-        "rows": [[name, [_sent(row.get(it.key, Cell())) for it in columns]] for name, row in rows.items()],
+        "columns": [column._asdict() for column in columns],
+        "rows": [
+            [name, [_sent(row.get(column.key, Cell())) for column in columns]] for name, row in rows.items()
+        ],
         "height": height,
         "done": st.session_state.get(done, 0),
     }

@@ -24,10 +24,12 @@ def gap_control(key: str, kind: type[session.View], **look: Any) -> None:
     """The menu for a view's `within`, which a link may have set to any gap."""
     within = session.view(kind).to_dict()["within"]
     st.selectbox(
-        "Work is counted to", sorted({*GAPS, within}, reverse=True),
-        format_func=lambda it: f"A gap of {short(it)}", **look,
+        "Work is counted to",
+        sorted({*GAPS, within}, reverse=True),
+        format_func=lambda gap: f"A gap of {short(gap)}",
+        **look,
         **session.widget(key, within, lambda new: session.change_view(kind, within=new)),
-    )  # fmt: skip
+    )
 
 
 def badge(verdict: str) -> Cell:
@@ -46,7 +48,7 @@ def figure_columns(within: float, holdout: bool) -> list[Column]:
         Column("cost", "Cost", "right"),
         Column("gap", "Gap", "right", "How far the cost is above the run's own optimum."),
         Column("accuracy", "Accuracy", "right"),
-        *held * holdout,
+        *(held if holdout else []),
         Column("rate", "Rate", "right", "The rate of the first update, and how it changed."),
         Column("work", "Updates", "right", "With the rows visited, in epochs, unless each update is one."),
         Column("reach", f"To gap {short(within)}", "right", reach),
@@ -59,7 +61,8 @@ def _gap(gap: float) -> str:
 
 
 def _work(updates: float, epochs: float) -> Cell:
-    in_epochs = f"{short(epochs)} epoch{'s' * (epochs != 1)}" * (epochs != updates)
+    unit = "epoch" if epochs == 1 else "epochs"
+    in_epochs = "" if epochs == updates else f"{short(epochs)} {unit}"
     return Cell(f"{updates:,.0f}", order=updates, below=in_epochs)
 
 
@@ -83,7 +86,7 @@ def figure_cells(figures: Mapping[str, Any], rows: int, automatic: bool) -> dict
         cells["holdout"] = Cell(text.cost(held), order=held, below=text.percent(figures["holdout_accuracy"]))
     if (rate := figures.get("rate_used")) is not None:
         schedule = figures["schedule_used"] if automatic or figures["schedule_used"] != "constant" else ""
-        cells["rate"] = Cell("auto " * automatic + short(rate), order=rate, below=schedule)
+        cells["rate"] = Cell(f"auto {short(rate)}" if automatic else short(rate), order=rate, below=schedule)
         if schedule == LINE_SEARCH:
             cells["rate"] = Cell(schedule, order=math.nan)
     return cells
@@ -92,10 +95,14 @@ def figure_cells(figures: Mapping[str, Any], rows: int, automatic: bool) -> dict
 def comparison(key: str, shown: Sequence[Shown], within: float) -> Shown | None:
     """A row for each run. Returns the one that the user has just asked to open."""
     rows = {
-        it.run.id: {"run": Cell(it.name, colour=it.colour), "open": opener(it.name)}
-        | figure_cells(outcome(it.run, within), len(it.run.data.y), it.run.settings.learning_rate is None)
-        for it in shown
+        compared.run.id: {"run": Cell(compared.name, colour=compared.colour), "open": opener(compared.name)}
+        | figure_cells(
+            outcome(compared.run, within),
+            len(compared.run.data.y),
+            compared.run.settings.learning_rate is None,
+        )
+        for compared in shown
     }
-    holdout = any(len(it.run.data.y_holdout) for it in shown)
+    holdout = any(len(compared.run.data.y_holdout) for compared in shown)
     pressed = grid.draw(key, [Column("run", "Run", "fill"), *figure_columns(within, holdout), OPEN], rows)
-    return next((it for it in shown if it.run.id == pressed), None)
+    return next((compared for compared in shown if compared.run.id == pressed), None)

@@ -15,7 +15,8 @@ TONES = {"good": GREEN, "info": BLUE, "caution": ORANGE, "bad": RED}
 
 def say(text: str, quiet: bool = False) -> None:
     if text:
-        st.html(f'<p class="lab-text{" lab-quiet" * quiet}">{escape(text)}</p>')
+        classes = "lab-text lab-quiet" if quiet else "lab-text"
+        st.html(f'<p class="{classes}">{escape(text)}</p>')
 
 
 def note(text: str, tone: str = "info", title: str = "") -> None:
