@@ -9,8 +9,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from logreg_core.cli.questions import flag_of, lines_of
 from logreg_core.data.messages import Question
 from logreg_core.data.options import DataOptions, ReadOptions
 from logreg_core.errors import InputError, printable
@@ -26,6 +27,16 @@ def setting_groups() -> dict[str, type[Declared]]:
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f'{message[0].upper()}{message[1:]}; see "{self.prog} --help".')
+
+
+class AddToList(argparse.Action):
+    """A flag for a list may be given again: `--missing a=9 --missing b=99` is `--missing a=9,b=99`."""
+
+    def __call__(
+        self, parser: object, namespace: argparse.Namespace, values: Any, flag: object = None
+    ) -> None:
+        before = getattr(namespace, self.dest, "")
+        setattr(namespace, self.dest, f"{before},{values}" if before else values)
 
 
 def build_parser(with_settings: bool = True) -> Parser:
@@ -71,7 +82,8 @@ def _add_flags(parser: argparse.ArgumentParser, title: str, declared: type[Decla
         shape = "|".join(filter(None, [option.none_word, *option.words, *(option.choices or [value])]))
         default = f" Default: {shown}." if (shown := option.show(option.default)) else ""
         text = (option.help + default).replace("%", "%%")
-        group.add_argument(f"--{name.replace('_', '-')}", metavar=shape, help=text, default=argparse.SUPPRESS)
+        action = AddToList if option.many and option.kind is str else "store"
+        group.add_argument(flag_of(name), action=action, metavar=shape, help=text, default=argparse.SUPPRESS)
 
 
 def _join_negative_values(words: Sequence[str]) -> list[str]:
@@ -97,8 +109,8 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return code
     except InputError as error:
-        setting = error.setting.replace("_", "-") if isinstance(error, Question) else ""
-        print(printable(str(error)) + f" The flag is --{setting}." * bool(setting), file=sys.stderr)
+        lines = lines_of(error) if isinstance(error, Question) else [str(error)]
+        print("\n".join(map(printable, lines)), file=sys.stderr)
         return 2
     except MemoryError:
         print("This computer ran out of memory; use fewer rows or terms.", file=sys.stderr)

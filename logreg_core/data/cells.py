@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -63,6 +63,10 @@ class Cells:
     words: Arrow = field(default_factory=lambda: _NO_WORDS)
     dated: bool = False  # the numbers are days since 1970
     nominal: bool = False  # the file says that these are labels, even where they look like numbers
+    positive: str = ""  # of two labels, the one that the file's codes make positive
+    holds_weights: bool = False  # the file says that these are the rows' weights
+    no_answer: tuple[str, ...] = ()  # the values that the file labels as missing
+    value_labels: Mapping[float, str] = field(default_factory=dict)  # the file's names for some numbers
 
     @classmethod
     def of(cls, text: Arrow, numbers: Floats | None = None) -> Self:
@@ -149,6 +153,7 @@ class Grid:
     marks: set[str] = field(default_factory=set)  # the decimal marks of cells that are numbers already
     decoded: tuple[str, ...] = ()
     has_names: bool = True  # false where the header is made up, as for an array
+    verbatim: bool = False  # a program wrote the numbers, so none of them is a code for no answer
 
     @property
     def rows(self) -> int:

@@ -11,14 +11,14 @@ from logreg_core.arrays import Floats, Indices
 from logreg_core.data.design import Encoder, Feature, Recipe
 from logreg_core.data.design.encoder import MISSING_LEVEL
 from logreg_core.data.design.rows import Split, balanced, cases_in, split_rows
-from logreg_core.data.design.selection import choose_features, references
+from logreg_core.data.design.selection import choose_features, questions_about, references
 from logreg_core.data.design.target import PositiveNeeded, TargetNeeded, classes_of, find_target, label_rows
-from logreg_core.data.design.weights import row_counts, weight_kind
+from logreg_core.data.design.weights import row_counts, weight_kind, with_declared_weights
 from logreg_core.data.labels import find_name
-from logreg_core.data.messages import Question, count, quote
+from logreg_core.data.messages import OpenQuestions, Question, count, quote
 from logreg_core.data.options import DataOptions, ReadOptions
 from logreg_core.data.read import Source, read_table
-from logreg_core.data.table import Table
+from logreg_core.data.table import Column, Table
 from logreg_core.errors import InputError
 
 __all__ = ["Dataset", "PositiveNeeded", "TargetNeeded", "classes_of", "load", "prepare"]
@@ -146,14 +146,30 @@ def prepare(table: Table, options: DataOptions = _DEFAULTS) -> Dataset:
     if len(table.columns) == 1:
         reason = f"This is not a table to learn from: it has only one column, {quote(*table.columns)}."
         raise Question(f"{reason} Check the separator, and that no quotes enclose whole lines.", "separator")
-    options, notes = _with_exact_names(options, table), list[str]()
-    taken = {*options.features, *options.exclude, options.weights}
-    free = [column for column in table.columns.values() if column.name not in taken]
-    target = table.columns[options.target] if options.target else find_target(free, options.positive)
-    if not options.target and target.name != list(table.columns)[-1]:
-        notes.append(f"Took {quote(target.name)} as the target. If that is wrong, name the target.")
-    y, classes, positive = label_rows(target, options)
-    options, notes = options.but(target=target.name, positive=positive), notes + list(target.notes)
+    asked = OpenQuestions()
+    try:
+        problem, rows, counts = _problem_of(table, options, asked)
+    except InputError:
+        asked.raise_together()  # their answers may well remove this fault
+        raise
+    asked.raise_together()
+    return _encoded(problem, split_rows(rows, problem.y, counts, problem.classes, problem.options))
+
+
+def _problem_of(
+    table: Table, options: DataOptions, asked: OpenQuestions
+) -> tuple[_Problem, Indices, Floats | None]:
+    """With the rows that are used, and the weights of all rows. A question does not stop the search for more."""
+    options, notes = with_declared_weights(table, _with_exact_names(options, table)), list[str]()
+    target = _target_of(table, options, notes, asked)
+    options, asked.target = options.but(target=target.name), "" if asked else target.name
+    asked += questions_about(target, options)
+    y, classes = np.zeros(table.rows), tuple[str, ...]()
+    if not asked:  # or the classes are not known yet
+        with asked.noting():
+            y, classes, positive = label_rows(target, options)
+            options = options.but(positive=positive)
+    notes += target.notes
     if target.missing:
         notes.append(f"Left out {count(target.missing, 'row')} without a value for {quote(target.name)}.")
     used = target.present
@@ -162,24 +178,49 @@ def prepare(table: Table, options: DataOptions = _DEFAULTS) -> Dataset:
         notes.append(f"Left out {count(uncounted, 'row')} with a weight of 0.")
         used &= counts > 0
         kept, y[used] = np.unique(y[used], return_inverse=True)  # a class counted 0 times is no class
-        classes = tuple(classes[int(number)] for number in kept)
+        classes = tuple(label for number, label in enumerate(classes) if number in kept)
         if len(classes) < 2:
             raise Question(f"Fewer than two classes have any weight in {quote(options.weights)}.", "weights")
     rows = np.flatnonzero(used)
-    columns, left_out = choose_features(table, options, None if len(rows) == table.rows else rows, notes)
-    kind = "auto" if counts is None else weight_kind(counts[rows], rows, [*columns, target], options)
+    if not len(rows):
+        asked.raise_together()
+    columns, left_out = choose_features(
+        table, options, None if len(rows) == table.rows else rows, notes, asked
+    )
+    kind = "auto"
+    if counts is not None:
+        with asked.noting():
+            kind = weight_kind(counts[rows], rows, [*columns, target], options)
     categorical = [column.name for column in columns if column.kind == "category"]
+    numeric = [column.name for column in columns if column.kind != "category"]
     options = options.but(
         features=[column.name for column in columns],
-        categorical=categorical + [target.name] * (target.name in options.categorical),
-        numeric=[column.name for column in columns if column.kind != "category"],
-        exclude=(),
+        categorical=[*categorical, target.name] if target.name in options.categorical else categorical,
+        numeric=[*numeric, target.name] if target.name in options.numeric and target.doubts else numeric,
+        exclude=[name for name in left_out if table.columns[name].holds_weights],
         weight_kind=kind,
         reference=[f"{name}={level}" for name, level in references(options, table, columns).items()],
     )
     features = replace(table, columns={column.name: column for column in columns})
-    problem = _Problem(table, options, features, classes, y, notes, left_out)
-    return _encoded(problem, split_rows(rows, y, counts, classes, options))
+    return _Problem(table, options, features, classes, y, notes, left_out), rows, counts
+
+
+def _target_of(table: Table, options: DataOptions, notes: list[str], asked: OpenQuestions) -> Column:
+    """If it must be asked for, the likeliest stands in while the other questions are found."""
+    if options.target:
+        return table.columns[options.target]
+    taken = {*options.features, *options.exclude, options.weights}
+    free = [column for column in table.columns.values() if column.name not in taken]
+    try:
+        target = find_target(free, options.positive)
+    except TargetNeeded as question:
+        if not question.candidates:
+            raise
+        asked.append(question)
+        return table.columns[question.candidates[0]]
+    if target.name != list(table.columns)[-1]:
+        notes.append(f"Took {quote(target.name)} as the target. If that is wrong, name the target.")
+    return target
 
 
 def _encoded(problem: _Problem, split: Split) -> Dataset:

@@ -11,11 +11,24 @@ from logreg_core.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,40}(\.[0-9]{0,40})?|\.[0-9]{1,40})(e[-+]?[0-9]{1,3})?")
 _TRUTHS = {"true": Decimal(1), "false": Decimal(0)}
+_YES = re.compile(
+    r"y|yes|t|true|on|\+|pos|positive|pass|passed|success|admit|admitted|accept|accepted|approved|win|won|case"
+    r"|j|ja|oui|si|sí|sì|sim|tak|evet|wahr|vrai|да|是|有|はい|예"
+).fullmatch
+_NO = re.compile(
+    r"n|no|false|off|neg|negative|none|fail|failed|control|nein|non|não|nee|нет|否|无|いいえ"
+).fullmatch
+_NEGATION = r"(not|no|non|un|did not|didn't|nicht|不|未|非|无)[-_ ]?"
 
 
 def fold(text: str) -> str:
     """Without case, padding, or differences in how spaces and accents are stored."""
     return " ".join(unicodedata.normalize("NFKC", text.strip(PADDING)).casefold().split())
+
+
+def tidied(label: str) -> str:
+    """Like `fold`, but in its own case, and without a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", label.strip(PADDING)).split()).removesuffix(".")
 
 
 def label_key(label: str) -> tuple[bool, Decimal | str]:
@@ -24,9 +37,32 @@ def label_key(label: str) -> tuple[bool, Decimal | str]:
     return (False, Decimal(folded)) if _NUMBER.fullmatch(folded) else (True, folded.removesuffix("."))
 
 
+def is_yes_or_no(label: str) -> bool:
+    """Of a whole word: "Y" and "N" may as well be codes."""
+    return len(label) > 1 and bool(_YES(fold(label)) or _NO(fold(label)))
+
+
+def likelier_positive(classes: Sequence[str]) -> int:
+    """The yes-like one of two labels, else the later."""
+    first, second = map(fold, classes)
+    negated = re.fullmatch(_NEGATION + re.escape(first), second)
+    return 0 if negated or ((_YES(first) or _NO(second)) and not (_YES(second) or _NO(first))) else 1
+
+
+def have_lookalikes(labels: Sequence[str]) -> bool:
+    """Whether some differ only in case or in the spelling of a number."""
+    return len(set(map(label_key, labels))) < len(set(labels))
+
+
 def find_labels(wanted: Iterable[str], labels: Sequence[str]) -> list[int]:
-    """The position of each wanted label among `labels`, or -1. True and False also match 1 and 0."""
-    keys = {label_key(label): position for position, label in enumerate(labels)}
+    """The position of each wanted label among `labels`, or -1. True and False also match 1 and 0.
+
+    Another spelling matches too, unless it fits several labels.
+    """
+    keys: dict[tuple[bool, Decimal | str], int] = {}
+    for position, label in enumerate(labels):
+        key = label_key(label)
+        keys[key] = -1 if key in keys else position
     for word, number in _TRUTHS.items():
         for one, other in (((True, word), (False, number)), ((False, number), (True, word))):
             if one in keys:

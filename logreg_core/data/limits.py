@@ -14,6 +14,11 @@ MAX_TERMS = 2_000
 MAX_CELLS = 250_000_000  # of a table, and of a design matrix: 2 GB as float64
 
 
+def reading_memory(file_bytes: int) -> int:
+    """What the process that reads a MATLAB, Stata or SPSS file may take."""
+    return min(1_000_000_000 + 100 * file_bytes, 8_000_000_000)
+
+
 def check_bytes(size: int, limit: int, what: str) -> None:
     if size > limit:
         raise InputError(f"{what} passes the limit of {limit / 1e6:,.0f} MB. Keep fewer rows or columns.")

@@ -1,20 +1,95 @@
 """Questions, errors for damaged input, and how the user's own text appears in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 from logreg_core.errors import InputError, printable
+from logreg_core.options import Declared
 from logreg_core.wording import abridged
+
+Options = TypeVar("Options", bound=Declared)
 
 _LONGEST_QUOTE = 60
 
 
-class Question(InputError):
-    """The table can be used once the option `setting` is given. `candidates` are its likely values."""
+class Answer(NamedTuple):
+    """`value` is what the option `setting` is set to or, for a list, the entries that it gains."""
 
-    def __init__(self, message: str, setting: str = "", candidates: Sequence[str] = ()) -> None:
-        super().__init__(message)
-        self.setting, self.candidates = setting, tuple(candidates)
+    label: str
+    setting: str
+    value: str | tuple[str, ...]
+
+    def applied_to(self, options: Options) -> Options:
+        value = self.value
+        if isinstance(value, tuple):
+            value = tuple(dict.fromkeys([*getattr(options, self.setting), *value]))
+        return options.but(**{self.setting: value})
+
+    def is_in(self, options: Mapping[str, Any]) -> bool:
+        given = options.get(self.setting)
+        return set(self.value) <= set(given or ()) if isinstance(self.value, tuple) else given == self.value
+
+    @property
+    def keyword(self) -> str:
+        return f"{self.setting}={list(self.value) if isinstance(self.value, tuple) else self.value!r}"
+
+
+class Question(InputError):
+    """The table can be used once the option `setting` is given. `candidates` are its likely values.
+
+    The one that is raised lists all that are open, itself first, in `questions`.
+    """
+
+    target = ""  # the column to predict, if that is settled
+
+    def __init__(
+        self, text: str, setting: str = "", candidates: Sequence[str] = (), answers: Sequence[Answer] = ()
+    ) -> None:
+        super().__init__(text)
+        self.text, self.setting, self.candidates = text, setting, tuple(candidates)
+        self.answers, self.others = tuple(answers), tuple[Question, ...]()
+
+    @property
+    def questions(self) -> tuple["Question", ...]:
+        return (self, *self.others)
+
+    def __str__(self) -> str:
+        lines = [f"The table leaves {len(self.questions)} questions open."] if self.others else []
+        for question in self.questions:
+            lines.append(question.text)
+            lines += [f"    {answer.label}: {answer.keyword}" for answer in question.answers]
+        return "\n".join(lines)
+
+
+def choice(text: str, setting: str, labels: Mapping[str, str]) -> Question:
+    """A question whose answers are values of one setting."""
+    answers = [Answer(label, setting, value) for value, label in labels.items()]
+    return Question(text, setting, list(labels), answers)
+
+
+class OpenQuestions(list[Question]):
+    target = ""
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """Keeps a question that is raised inside, and goes on."""
+        try:
+            yield
+        except Question as question:
+            self.append(question)
+
+    def raise_together(self) -> None:
+        if self:
+            # One answer about the decimal mark or the date order holds for all columns.
+            distinct: dict[object, Question] = {}
+            for question in self:
+                distinct.setdefault(question.answers or question, question)
+            first, *others = distinct.values()
+            first.others = tuple(others)
+            for question in first.questions:
+                question.target = self.target
+            raise first from None
 
 
 @contextmanager

@@ -49,7 +49,18 @@ class ReadOptions(Declared):
         choices=_AUTO | {"day-first": "Day first", "month-first": "Month first"},
     )
     missing: tuple[str, ...] = option(
-        (), str, "No answer", 'Codes read as missing, or "none"; by default a far-off 999 or -99.', many=True
+        (),
+        str,
+        "No answer",
+        'Codes read as missing: 999 for all columns, age=999 for one. With "none", only empty cells are.',
+        many=True,
+    )
+    merge_spellings: tuple[str, ...] = option(
+        (),
+        str,
+        "Merge spellings",
+        "Columns in which short codes that differ only in case, such as NY and ny, are one category.",
+        many=True,
     )
     names: tuple[str, ...] = option(
         (), str, "Column names", "New names for all the columns, in order.", many=True

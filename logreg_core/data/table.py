@@ -3,7 +3,7 @@
 import io
 import json
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, cast, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from logreg_core.arrays import Mask
 from logreg_core.data.arrow import Arrow, to_arrow, to_numpy
 from logreg_core.data.cells import Cells
+from logreg_core.data.doubts import Doubt, DoubtKind
 from logreg_core.data.limits import MAX_PARQUET_BYTES, check_bytes, check_table
-from logreg_core.data.messages import Question, require, strings, validating
+from logreg_core.data.messages import Question, choice, require, strings, validating
 from logreg_core.data.options import ReadOptions
 from logreg_core.errors import InputError
 
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
 Kind: TypeAlias = Literal["number", "category", "date"]
 
 _METADATA_KEY = b"logreg-lab"
-_FORMAT = 2
+_FORMAT = 3
 _TEXT_LISTS = ("notes", "model_notes", "sheets", "header", "decoded", "given")
+_DETAILS = ("unit", "declared", "doubts", "nominal", "positive", "holds_weights")
 _FURTHEST_DAY = 100_000_000  # what a 64-bit count of microseconds can hold
 
 
@@ -40,8 +42,13 @@ class Column:
     problem: str = ""  # why the values are only a guess; using the column raises it
     written: Arrow | None = None  # the cells as text, kept where the values would not give them back
     notes: tuple[str, ...] = ()  # how reading changed its values
-    no_answer: tuple[float, ...] = ()  # the codes that were found to stand for a missing value
+    no_answer: tuple[float, ...] = ()  # the codes that format 2 took for missing values by itself
     unit: str | None = None  # what stood beside its numbers, such as "kg"; None if that is not known
+    declared: tuple[str, ...] = ()  # its codes for a missing value, from the user or the file; or "none"
+    doubts: tuple[Doubt, ...] = ()
+    nominal: bool = False  # these three are as in Cells
+    positive: str = ""
+    holds_weights: bool = False
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -50,11 +57,21 @@ class Column:
     def present(self) -> Mask:
         return self.values >= 0 if self.kind == "category" else ~np.isnan(self.values)
 
+    @property
+    def form_question(self) -> Question | None:
+        """About its date order or its decimal mark, if the file leaves that open."""
+        if not self.problem:
+            return None
+        if self.kind == "date":
+            return choice(
+                self.problem, "date_order", {"day-first": "Day first", "month-first": "Month first"}
+            )
+        marks = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
+        return choice(self.problem, "decimal", marks)
+
     def checked(self) -> Self:
-        if self.problem and self.kind == "date":
-            raise Question(self.problem, "date_order", ["day-first", "month-first"])
-        if self.problem:
-            raise Question(self.problem, "decimal", ["point", "comma"])
+        if question := self.form_question:
+            raise question
         return self
 
 
@@ -74,11 +91,20 @@ class Table:
     format: int = _FORMAT
 
     @property
+    def outdated(self) -> bool:
+        """It was saved by an earlier release, and today's reader might read its file differently."""
+        return self.format < _FORMAT
+
+    @property
     def settings(self) -> list[str]:
         """The ReadOptions that apply to this table's format."""
-        text = ["separator", "header_row"] * (self.detected.separator != "auto")
-        text += ["encoding"] * bool(self.detected.encoding)
-        return [*(["sheet", "header_row"] if self.sheets else text), "decimal", "date_order", "missing"]
+        settings = ["sheet", "header_row"] if self.sheets else []
+        if not self.sheets and self.detected.separator != "auto":
+            settings += ["separator", "header_row"]
+        if not self.sheets and self.detected.encoding:
+            settings.append("encoding")
+        settings += ["decimal", "date_order", "missing"]
+        return [*settings, "merge_spellings"] if self.detected.merge_spellings else settings
 
     def to_frame(self, limit: int | None = None) -> "pd.DataFrame":
         """The first `limit` rows. Ids and columns with stray words are shown as they were written."""
@@ -112,7 +138,8 @@ class Table:
             "version": self.format,
             "detected": self.detected.to_dict(),
             "columns": [[it.name, it.kind, it.problem, *it.levels] for it in self.columns.values()],
-            "readings": [[it.notes, it.no_answer, it.unit] for it in self.columns.values()],
+            "readings": [[column.notes, column.no_answer] for column in self.columns.values()],
+            "details": [{key: getattr(column, key) for key in _DETAILS} for column in self.columns.values()],
         }
         table = pa.Table.from_arrays(list(arrays.values()), list(arrays))
         file = io.BytesIO()
@@ -130,7 +157,7 @@ class Table:
         stored, metadata = read_arrow(io.BytesIO(content), arrays_per_column=2)
         with validating("The saved table is damaged. Load the original file again."):
             about = json.loads(metadata[_METADATA_KEY])
-            if about["version"] not in (1, _FORMAT):
+            if about["version"] not in (1, 2, _FORMAT):
                 raise InputError("The saved table comes from a newer release. Upgrade Logreg Lab to open it.")
             check_table(stored.num_rows, len(about["columns"]))
             (name,), rows = strings([about["name"]]), stored.num_rows
@@ -160,7 +187,16 @@ def _restored(stored: Any, about: dict[str, Any], position: int) -> Column:
         require(kind in ("number", "date") and not levels)
         require(not (np.abs(values) >= (_FURTHEST_DAY if kind == "date" else np.inf)).any())
     missing = int((values < 0 if kind == "category" else np.isnan(values)).sum())
-    notes, codes, *units = about["readings"][position]
-    unit = strings(units)[0] if units and units[0] is not None else None
-    details = problem, written, strings(notes), tuple(map(float, codes)), unit
-    return Column(name, cast(Kind, kind), values, tuple(levels), missing, *details)
+    notes, codes = about["readings"][position]
+    details = _restored_details(about["details"][position]) if "details" in about else {}
+    details |= {"notes": strings(notes), "no_answer": tuple(map(float, codes))}
+    return Column(name, cast(Kind, kind), values, tuple(levels), missing, problem, written, **details)
+
+
+def _restored_details(stored: dict[str, Any]) -> dict[str, Any]:
+    doubts = tuple(Doubt(kind, strings(values), evidence) for kind, values, evidence in stored["doubts"])
+    require(all(doubt.kind in get_args(DoubtKind) and isinstance(doubt.evidence, str) for doubt in doubts))
+    require(isinstance(stored["unit"], str | None) and isinstance(stored["positive"], str))
+    flags = {key: bool(stored[key]) for key in ("nominal", "holds_weights")}
+    texts = {key: stored[key] for key in ("unit", "positive")}
+    return flags | texts | {"declared": strings(stored["declared"]), "doubts": doubts}

@@ -1,6 +1,5 @@
 """What the store does to one database. Each method is one transaction."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,7 @@ from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Table
 from logreg_core.store import schema
 from logreg_core.store.database import Database
-from logreg_core.store.identity import data_id_of, reading_id_of
+from logreg_core.store.identity import data_id_of, file_id_of, reading_id_of
 from logreg_core.store.listing import NO_CHOICES, Entry, SavedTable, storable
 from logreg_core.store.records import Packed
 from logreg_core.store.schema import Line
@@ -51,7 +50,7 @@ class Catalogue:
             if choices is not None:
                 changes["choices"] = _as_json(choices)
             if file:
-                file_id = hashlib.sha256(file).hexdigest()[:20]
+                file_id = file_id_of(file)
                 if line.file_id in (line.id, file_id):
                     changes["file_id"] = file_id
                     self._keep(connection, file_id, "file", lambda: file)

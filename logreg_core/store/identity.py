@@ -11,6 +11,10 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def file_id_of(file: bytes) -> str:
+    return hashlib.sha256(file).hexdigest()[:20]
+
+
 def numbered_names(table: Table) -> tuple[str, ...]:
     return tuple(f"col{place + 1}" for place in range(len(table.columns)))
 
@@ -29,7 +33,8 @@ def reading_id_of(table: Table) -> str:
     """
     problems = [column.problem for column in table.columns.values()]
     about = list(table.columns), table.header, table.notes, table.detected.changed(), table.given, problems
-    return data_id_of(table) + _digest(ascii(about))[:8]
+    text = ascii(about) if table.outdated else ascii((table.format, about))
+    return data_id_of(table) + _digest(text)[:8]
 
 
 def signature_of(run: Run) -> str:

@@ -18,7 +18,7 @@ from logreg_core.descent.running.settings import Settings
 from logreg_core.errors import InputError
 from logreg_core.store import format_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Prepare = Callable[[DataOptions], Dataset]
 
 

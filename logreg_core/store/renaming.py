@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from logreg_core.data.options import DataOptions
+from logreg_core.data.columns.missing import split_entry
+from logreg_core.data.labels import find_name
+from logreg_core.data.options import DataOptions, ReadOptions
 from logreg_core.data.table import Table
 from logreg_core.errors import InputError
 from logreg_core.store.identity import numbered_names
@@ -20,8 +22,17 @@ def renamed_table(table: Table, names: Sequence[str]) -> Table:
     return replace(
         table,
         columns={new: replace(it, name=new) for new, it in zip(names, table.columns.values(), strict=True)},
-        detected=table.detected.but(names=names),
+        detected=_renamed_answers(table, names).but(names=names),
         header=table.header or (() if headerless else before),
+    )
+
+
+def _renamed_answers(table: Table, names: Sequence[str]) -> ReadOptions:
+    places = {name: at for at, name in enumerate(table.columns)}
+    entries = (split_entry(entry, places) for entry in table.detected.missing)
+    return table.detected.but(
+        missing=[code if at is None else f"{names[at]}={code}" for at, code in entries],
+        merge_spellings=[names[places[find_name(name, places)]] for name in table.detected.merge_spellings],
     )
 
 

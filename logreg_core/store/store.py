@@ -27,7 +27,7 @@ from logreg_core.store import experiment, records
 from logreg_core.store.catalogue import Catalogue
 from logreg_core.store.database import Database, StoreError
 from logreg_core.store.identity import data_id_of as data_id_of
-from logreg_core.store.identity import reading_id_of, signature_of
+from logreg_core.store.identity import file_id_of, reading_id_of, signature_of
 from logreg_core.store.listing import NO_CHOICES, Entry, SavedTable, storable
 from logreg_core.store.renaming import renamed_choices, renamed_table
 from logreg_core.store.schema import Damaged
@@ -112,6 +112,12 @@ class Store:
     def has_file(self, data_id: str) -> bool:
         data_set = self.data_sets().get(data_id)
         return data_set is not None and data_set.file_id != data_id
+
+    def data_set_of_file(self, file: bytes) -> str | None:
+        """The data set that these very bytes were last read as."""
+        file_id = file_id_of(file)
+        current = (saved for saved in self.data_sets().values() if not saved.superseded)
+        return next((saved.id for saved in current if saved.file_id == file_id), None)
 
     def dataset(self, table: Table, options: DataOptions) -> Dataset:
         """`prepare`, remembered."""

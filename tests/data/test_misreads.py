@@ -33,9 +33,10 @@ def question(source, **options):
 @pytest.mark.parametrize(
     "codes", [[999], [999] * 5, [-99] * 3, [-9, -9], [998, 998, 999, -999], [9999999] * 6]
 )
-def test_codes_for_no_answer_are_missing(codes):
+def test_codes_for_no_answer_are_asked_about(codes):
     content = text(age=[*codes, *AGES[len(codes) :]], y=Y)
-    data = load(content, scale="none")
+    assert question(content)[0] == "missing"
+    data = load(content, scale="none", missing=[f"age={code}" for code in codes])
     assert set(data.X[: len(codes), 0]) == {np.median(AGES[len(codes) :])}
     assert str(codes[0]) in data.model_notes[0]
     assert load(content, scale="none", missing="none").X[0, 0] == codes[0]

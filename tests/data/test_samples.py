@@ -4,16 +4,16 @@ import runpy
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from logreg_core.data.dataset import load
 from logreg_core.data.samples import SAMPLES, Knobs, generate, load_sample
 from logreg_core.locations import SAMPLES_FOLDER
+from tests.peers import logistic_regression
 
 
 def fit(data, penalty=1e-9):
-    return LogisticRegression(C=1 / penalty, solver="newton-cholesky", max_iter=200).fit(data.X, data.y)
+    return logistic_regression(penalty, solver="newton-cholesky", max_iter=200).fit(data.X, data.y)
 
 
 def test_the_generator_writes_the_shipped_files():

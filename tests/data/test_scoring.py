@@ -146,7 +146,10 @@ def test_a_last_row_is_a_case_whatever_its_name(data, name):
 
 def test_codes_for_no_answer_travel_with_the_model():
     table = pd.DataFrame({"age": [999, *range(20, 60, 2), 30], "y": [0, 1] * 11})
-    assert design_new(load(table, scale="none"), b"age\n999\n25\n")[1].tolist() == [[38], [25]]
+    assert design_new(load(table, scale="none", missing="age=999"), b"age\n999\n25\n")[1].tolist() == [
+        [38],
+        [25],
+    ]
 
 
 @pytest.mark.parametrize("junk", [None, "x", -1, 0, [], [None], {}, float("nan"), 1e400, [["a"]]])

@@ -334,7 +334,7 @@ def test_dates_that_repeat_are_still_dates(spelling, different):
     assert column.values.tolist() == [19_722 + day for day in days]
 
 
-@pytest.mark.parametrize(("word", "times"), [("1o", 2), ("refused", 5)])
+@pytest.mark.parametrize(("word", "times"), [("unknown", 2), ("refused", 5)])
 def test_stray_words_among_small_counts_are_missing_and_quoted(word, times):
     table = with_column([word] * times + [row % 5 for row in range(30 - times)])
     assert (table.columns["it"].kind, table.columns["it"].missing) == ("number", times)

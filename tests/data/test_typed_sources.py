@@ -196,7 +196,7 @@ def test_saving_loses_nothing():
         (b', "a", "\\u00e9"]', b', "a"]', "damaged"),
         (b'"category"', b'"number"', "damaged"),
         (b'"name": "table"', b'"name": 5', "damaged"),
-        (b'"version": 2', b'"version": 3', "newer release"),
+        (b'"version": 3', b'"version": 4', "newer release"),
     ],
 )
 def test_a_tampered_table_is_refused(old, new, cause):

@@ -67,7 +67,12 @@ def test_runs_and_sweeps_come_back_as_they_were_saved(tmp_path):
     [
         ({"positive": (), "class_weight": "balanced"}, {"optimizer": "newton", "l2": 1}),
         (
-            {"positive": "Adelie,Gentoo", "weights": "year", "reference": "island=Dream"},
+            {
+                "positive": "Adelie,Gentoo",
+                "weights": "year",
+                "weight_kind": "survey",
+                "reference": "island=Dream",
+            },
             {"learning_rate": "search", "l1": 2},
         ),
         ({"positive": "Adelie"}, {"optimizer": "svrg", "batch_size": 4, "order": "replace"}),

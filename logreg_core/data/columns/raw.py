@@ -1,43 +1,79 @@
 """Decides whether a column holds numbers, dates or categories."""
 
+import re
 from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from logreg_core.arrays import Floats, Mask
-from logreg_core.data.arrow import look_up, matches, to_arrow
+from logreg_core.data.arrow import matches, to_arrow
 from logreg_core.data.cells import Cells
 from logreg_core.data.columns.dates import read_dates
 from logreg_core.data.columns.numerals import INFINITE, MISSING, Numerals, read_numerals
-from logreg_core.data.labels import label_key
-from logreg_core.data.table import Column, Kind
+from logreg_core.data.labels import is_yes_or_no
+from logreg_core.data.table import Kind
 
 # The open end of a scale: "10+ years", "< 1", "5 or more".
 _BOUND = (
     r"(?i)^(?:([\d.,]+) ?(?:\+|plus)( ?\pL*)|([\d.,]+)( ?\pL*) (?:or|and) \pL+"
     r"|(?:[<>≤≥]=?|over|under|\pL+ than) ?([\d.,]+ ?\pL*))$"
 )
-_SHORT_SCALE = 12
-_MAX_MERGED_LEVELS = 10_000  # beyond this it is free text, which never becomes a feature
+SHORT_SCALE = 12
+_ABBREVIATION = r"[A-Z]{2,5}|[A-Z][a-z]"
+_PLACE_NAME = re.compile(r"(?i)region|continent|country|market|territory").search
 
 
 class RawColumn:
     """A column's cells, with each way of reading its words worked out only if it is needed."""
 
-    def __init__(self, name: str, cells: Cells, kind: Kind | None = None, strict: bool = False) -> None:
-        """If `strict`, a bound or a unit in the singular is no number."""
+    def __init__(
+        self, name: str, cells: Cells, kind: Kind | None = None, strict: bool = False, literal: bool = False
+    ) -> None:
+        """If `strict`, a bound or a unit in the singular is no number. If `literal`, "NA" can be a level."""
+        self.literal, self.kind_is_given = literal or cells.nominal, kind is not None
         self.name, self.cells, self.counts = name, cells, cells.counts()
         self.must_be_number, self.strict = kind == "number", strict
         self.kind = kind or ("category" if cells.nominal else self._likeliest_kind())
 
     @cached_property
+    def markers(self) -> Mask:
+        """The usual ways to write a missing value: NA, ?, null and so on."""
+        markers = matches(self.cells.words, MISSING)
+        if matches(self.cells.words, r"\+").any():  # then "-" is the other label
+            markers &= ~matches(self.cells.words, "-")
+        return markers
+
+    @cached_property
     def blank(self) -> Mask:
         """The words that only say that a value is missing."""
-        blank = matches(self.cells.words, MISSING)
-        if matches(self.cells.words, r"\+").any():  # then "-" is the other label
-            blank &= ~matches(self.cells.words, "-")
-        return blank
+        if self.kind == "category" and self.literal:
+            return np.zeros_like(self.markers)
+        return self.markers & ~self.possible_names
+
+    @cached_property
+    def possible_names(self) -> Mask:
+        """The markers that may be names, as "NA" is beside "EU", or "Na" beside "Ca"."""
+        words = self.cells.words
+        found = matches(words, "N[Aa]")
+        if self.kind != "category" or self.literal or self.kind_is_given or not found.any():
+            return np.zeros_like(found)
+        others = ~self.markers
+        if all(map(is_yes_or_no, words.filter(to_arrow(others))[:10].to_pylist())):
+            return np.zeros_like(found)
+        abbreviations = words.filter(to_arrow(others & matches(words, _ABBREVIATION)))[:100].to_pylist()
+        is_common = self.counts[found].sum() >= max(10, self.counts.sum() / 5)
+        return found & bool(not all(map(is_yes_or_no, abbreviations)) or _PLACE_NAME(self.name) or is_common)
+
+    @cached_property
+    def infinite(self) -> Mask:
+        return matches(self.cells.words, INFINITE)
+
+    @cached_property
+    def distinct_numbers(self) -> int:
+        """As far as the first rows show."""
+        bare = self.cells.numbers[~np.isnan(self.cells.numbers)][:10_000]
+        return int(self.numerals.readable.sum()) + len(set(bare.tolist()))
 
     @cached_property
     def bare_numbers(self) -> int:
@@ -60,8 +96,8 @@ class RawColumn:
     @cached_property
     def dates(self) -> tuple[Floats, Floats]:
         day_first, month_first = np.full((2, len(self.counts)), np.nan)
-        if (told := ~self.blank).any():
-            day_first[told], month_first[told] = read_dates(self.cells.words.filter(to_arrow(told)))
+        if (filled := ~self.markers).any():
+            day_first[filled], month_first[filled] = read_dates(self.cells.words.filter(to_arrow(filled)))
         return day_first, month_first
 
     @property
@@ -81,12 +117,10 @@ class RawColumn:
         if not len(self.counts):
             return "date" if self.cells.dated else "number"
         words, readable = self.cells.words, self.numerals.readable
-        stray = ~(readable | self.blank | matches(words, INFINITE))
+        stray, distinct = ~(readable | self.markers | self.infinite), self.distinct_numbers
         strays, numbers = self.counts[stray].sum(), self.counts[readable].sum() + self.bare_numbers
-        bare = self.cells.numbers[~np.isnan(self.cells.numbers)][:10_000]
-        distinct = readable.sum() + len(set(bare.tolist()))
         ends = self.bounds | (stray & (self.counts > 1) & matches(words, r"\d+ ?-\s?\d+ ?\pL*"))
-        if numbers and distinct <= _SHORT_SCALE and ends.any():
+        if numbers and distinct <= SHORT_SCALE and ends.any():
             return "category"
         if not strays:
             return "number"
@@ -98,20 +132,3 @@ class RawColumn:
         undated = stray & np.isnan(np.fmin(*self.dates))
         mostly_dates = dates >= 0.8 * (strays + numbers) or (undated.sum() <= 3 and dates > max(3, numbers))
         return "date" if mostly_dates else "category"
-
-    def as_category(self) -> tuple[Column, list[str]]:
-        """The column with sorted levels, each in its commonest spelling; and the other spellings."""
-        codes, text = self.cells.as_words()
-        words: list[str] = text.to_pylist()
-        counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
-        told = np.flatnonzero(~np.append(self.blank, np.zeros(len(words) - len(self.blank), bool))).tolist()
-        told.sort(key=counts.tolist().__getitem__, reverse=True)
-        key = label_key if len(told) <= _MAX_MERGED_LEVELS else lambda word: (True, word)
-        keys = [key(words[at]) for at in told]
-        spelling = {found: words[at] for found, at in zip(reversed(keys), reversed(told), strict=True)}
-        level_of = {found: level for level, found in enumerate(sorted(spelling))}
-        recoded = np.full(len(words), -1, np.int32)
-        recoded[told] = [level_of[found] for found in keys]
-        values, levels = look_up(recoded, codes, -1), tuple(spelling[found] for found in level_of)
-        merged = [words[at] for at, found in zip(told, keys, strict=True) if words[at] != spelling[found]]
-        return Column(self.name, "category", values, levels, int((values < 0).sum())), merged

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from logreg_core.arrays import Floats, Indices, new_matrix
 from logreg_core.data.arrow import look_up
 from logreg_core.data.columns import as_kind
-from logreg_core.data.labels import find_labels, made_unique
+from logreg_core.data.labels import find_labels, have_lookalikes, made_unique
 from logreg_core.data.limits import check_design
 from logreg_core.data.messages import count, quote
 from logreg_core.data.table import Column, Kind, Table
@@ -69,7 +69,12 @@ class Feature:
 
     def codes(self, column: Column) -> NDArray[Any]:
         """Each row's position among the levels; -1 for a level that the training rows lack."""
-        *found, missing = find_labels([*column.levels, MISSING_LEVEL], self.levels)
+        wanted = [*column.levels, MISSING_LEVEL]
+        if have_lookalikes(self.column.levels):  # then "aa" is no spelling of "AA"
+            positions = {level: position for position, level in enumerate(self.levels)}
+            *found, missing = (positions.get(level, -1) for level in wanted)
+        else:
+            *found, missing = find_labels(wanted, self.levels)
         return look_up(np.array(found, np.int32), column.values, missing)
 
 

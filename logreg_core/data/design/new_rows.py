@@ -37,7 +37,8 @@ def read_new_rows(recipe: "Recipe", source: "Source | Table", options: ReadOptio
     header, names = column_names(grid)
     places, features = places_of(recipe, grid, names), recipe.encoder.features
     kinds = {at: recipe.read_as[name] for name, at in places.items()}
-    reader = ColumnReader(grid, names, [kinds.get(at) for at in range(len(names))])
+    declared = {places[feature.name]: feature.column.declared for feature in features}
+    reader = ColumnReader(grid, names, [kinds.get(at) for at in range(len(names))], remembered=declared)
     columns = {it.name: reader.column(places[it.name], it.column.no_answer).checked() for it in features}
     notes = [*grid.notes, *grid.model_notes, *(note for it in columns.values() for note in it.notes)]
     inputs, reasons = Table("", columns, grid.rows), dict[int, str]()

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from logreg_core.data.columns.missing import NONE
 from logreg_core.data.design.encoder import Encoder, Feature
 from logreg_core.data.design.new_rows import NewRows, read_new_rows
 from logreg_core.data.design.target import MAX_CLASSES, classes_of
@@ -36,7 +37,9 @@ class Recipe:
         # Numbers and dates that were made into levels are read as such again, so that $5 finds the level 5.
         pairs = [(it, table.columns[it.name]) for it in encoder.features]
         read_as = {it.name: old.kind if it.levels and old.written is None else it.kind for it, old in pairs}
-        habits = table.detected.but(sheet=None, header_row=None, names=())
+        habits = table.detected.but(sheet=None, header_row=None, names=(), merge_spellings=())
+        if table.outdated:
+            habits = _upgraded(habits)
         if "decimal" in table.given:  # it then holds between any separators
             habits = habits.but(separator="auto")
         if (habits.encoding or "").lower().startswith("utf"):
@@ -52,6 +55,7 @@ class Recipe:
                 "read_as": self.read_as[it.name],
                 "no_answer": list(it.column.no_answer),
                 "unit": it.column.unit,
+                "declared": list(it.column.declared),
             }
             for it in self.encoder.features
         ]
@@ -75,11 +79,18 @@ class Recipe:
             require(center.shape == encoder.center.shape and np.isfinite(scaling).all() and spread.min() > 0)
             encoder = replace(encoder, center=center, spread=spread)
             habits = ReadOptions.from_dict(values["habits"])
+            if "declared" not in values["features"][0]:
+                habits = _upgraded(habits)
             return cls(target, encoder, read_as, habits, classes, labels, columns, header)
 
     def apply(self, source: "Source | Table", options: ReadOptions = _DETECT) -> NewRows:
         """Read new rows, keeping every one of them, and encode them as the training rows were."""
         return read_new_rows(self, source, options)
+
+
+def _upgraded(habits: ReadOptions) -> ReadOptions:
+    """In formats 1 and 2, "NA" was missing even with the code "none"."""
+    return habits.but(missing=[code for code in habits.missing if code.lower() != NONE])
 
 
 def _restored(values: Any) -> Feature:
@@ -89,5 +100,6 @@ def _restored(values: Any) -> Feature:
     require(fill in range(len(levels)) if kind == "category" else not levels)
     codes, unit = tuple(map(float, values["no_answer"])), values.get("unit")
     require(unit is None or isinstance(unit, str))
-    column = Column(name, kind, np.empty(0), levels, no_answer=codes, unit=unit)
+    declared = strings(values.get("declared", []))
+    column = Column(name, kind, np.empty(0), levels, no_answer=codes, unit=unit, declared=declared)
     return Feature(name, kind, levels, partial(int if levels else float, fill), column)

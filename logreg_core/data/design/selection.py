@@ -7,9 +7,9 @@ import numpy as np
 from logreg_core.arrays import Indices
 from logreg_core.data.columns import as_kind
 from logreg_core.data.design.encoder import MISSING_LEVEL
-from logreg_core.data.design.weights import ask_about_counts
+from logreg_core.data.design.weights import questions_about_counts
 from logreg_core.data.labels import find_labels, match_name
-from logreg_core.data.messages import Question, count, listing, quote
+from logreg_core.data.messages import OpenQuestions, Question, count, listing, quote
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Column, Table
 from logreg_core.errors import InputError
@@ -19,6 +19,7 @@ BY_CHOICE = "not chosen"  # why a column is left out, if the user left it out
 
 _EMPTY, _CONSTANT = "empty", "constant"
 _COUNTER, _DATE, _ID = "a row counter", "dates", "an id"
+_UNIQUE_TEXT = "text that is different in nearly every row"
 ID_NAME = re.compile(
     r"(?i:(^|[^a-z])(id|uid|uuid|guid|identifier)($|[^a-z])|(user|customer|patient|student|passenger)id$)"
     r"|[a-z](Id|ID)$|^ID[A-Z]|编号|序号|学号"
@@ -35,7 +36,7 @@ _GENERATED_NAME = re.compile(r"col\d+").fullmatch
 
 
 def choose_features(
-    table: Table, options: DataOptions, rows: Indices | None, notes: list[str]
+    table: Table, options: DataOptions, rows: Indices | None, notes: list[str], asked: OpenQuestions
 ) -> tuple[list[Column], dict[str, str]]:
     """The features, each in its final kind, and why the rest are left out. `options` hold exact names."""
     if options.target in options.features:
@@ -56,8 +57,10 @@ def choose_features(
         f"Left out {quote(it)}: {flaw}. Choose it as a feature to use it." for it, flaw in flaws.items()
     ]
     used = {name: _converted(table, name, options, notes) for name in offered if name not in flaws}
+    for column in used.values():
+        asked += questions_about(column, options)
     if options.weights is None:
-        ask_about_counts(list(used.values()), table.columns[str(options.target)], named)
+        asked += questions_about_counts(list(used.values()), table.columns[str(options.target)], named)
     return list(used.values()), {name: flaws.get(name, BY_CHOICE) for name in others if name not in used}
 
 
@@ -65,10 +68,32 @@ def _converted(table: Table, name: str, options: DataOptions, notes: list[str]) 
     column = table.columns[name]
     if name in (*options.categorical, *options.numeric):
         column = as_kind(column, "category" if name in options.categorical else "number", table)
-    notes += column.checked().notes
+    notes += column.notes
     if column.kind == "date":
         notes.append(f"{quote(name)}: dates are used as the number of days since 1970.")
     return column
+
+
+def questions_about(column: Column, options: DataOptions) -> list[Question]:
+    """What must be known before the column, in its final kind, is used as a feature or as the target."""
+    is_target = column.name == options.target
+    is_category = column.name in options.categorical
+    answered = {
+        "codes": is_category,
+        "scale": is_category,
+        "spellings": is_category,
+        "words": column.name in options.numeric,
+        # As the only missing values of a feature, they would be a level of their own anyway.
+        "name": not is_target and not column.missing,
+    }
+    questions = [doubt.question(column.name) for doubt in column.doubts if not answered[doubt.kind]]
+    # Either mark leaves the target's classes as they are.
+    return [column.form_question, *questions] if column.form_question and not is_target else questions
+
+
+def is_identifier(column: Column) -> bool:
+    """Whether it numbers or names the rows."""
+    return _flaw(column, None) in (_COUNTER, _ID, _UNIQUE_TEXT)
 
 
 def references(options: DataOptions, table: Table, features: list[Column]) -> dict[str, str]:
@@ -101,7 +126,7 @@ def _flaw(column: Column, rows: Indices | None) -> str:
         if levels + bool(counts[0]) < 2:
             return _CONSTANT if levels else _EMPTY
         if levels == present > 2 or levels > max(8, 0.6 * present):
-            return "text that is different in nearly every row"
+            return _UNIQUE_TEXT
         return f"text with {count(int(levels), 'level')}" if levels > MAX_LEVELS else ""
     if column.missing:
         values = values[~np.isnan(values)]

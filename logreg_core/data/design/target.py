@@ -2,25 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 import numpy as np
 
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.arrow import look_up
 from logreg_core.data.cells import Cells
-from logreg_core.data.labels import find_labels, fold
-from logreg_core.data.messages import Question, listing, quote
+from logreg_core.data.columns.missing import numbers_among
+from logreg_core.data.design.selection import is_identifier
+from logreg_core.data.labels import find_labels, likelier_positive
+from logreg_core.data.messages import Answer, Question, listing, quote
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Column
 
 MAX_CLASSES = 50
+_MOST_OFFERED = 4
 _MAX_GUESSED_CLASSES = 10  # a column with more distinct numbers may be a measurement
-_YES = re.compile(
-    r"y|yes|t|true|on|\+|pos|positive|pass|passed|success|admit|admitted|accept|accepted|approved|win|won"
-    r"|j|ja|oui|si|sí|sì|sim|tak|evet|wahr|vrai|да|是|有|はい|예"
-).fullmatch
-_NO = re.compile(r"n|no|false|off|neg|negative|none|fail|failed|nein|non|não|nee|нет|否|无|いいえ").fullmatch
-_NEGATION = r"(not|no|non|un|did not|didn't|nicht|不|未|非|无)[-_ ]?"
 _SURE_NAME = re.compile(r"(?i)target|labels?|class[\W_]?label|标签").fullmatch
 _LIKELY_NAME = re.compile(
     r"(?i)y|class|outcome|response|result|survived|churn|diagnosis|admit(ted)?|passed"
@@ -35,8 +33,6 @@ class TargetNeeded(Question):
 class PositiveNeeded(Question):
     """The target has too many values to be classes, or lacks the one that was asked for."""
 
-    target = ""
-
     @property
     def classes(self) -> tuple[str, ...]:
         return self.candidates
@@ -44,7 +40,12 @@ class PositiveNeeded(Question):
 
 def _which_target(reason: str, columns: Sequence[Column]) -> TargetNeeded:
     names = list(dict.fromkeys(column.name for column in columns))
-    return TargetNeeded(f"{reason} Choose the target from {listing(names)}.", "target", names)
+    return _target_needed(f"{reason} Choose the target from {listing(names)}.", names)
+
+
+def _target_needed(text: str, names: Sequence[str]) -> TargetNeeded:
+    answers = [Answer(name, "target", name) for name in names[:_MOST_OFFERED]]
+    return TargetNeeded(text, "target", names, answers)
 
 
 def _which_positive(target: str, reason: str, labels: Sequence[str]) -> PositiveNeeded:
@@ -74,11 +75,12 @@ def distinct_numbers(column: Column) -> Floats:
 
 def _class_count(column: Column) -> int:
     """As a sample of a large column shows it, unless that has a single class."""
+    doubted = {value for doubt in column.doubts if doubt.kind != "spellings" for value in doubt.values}
     if column.kind == "category":
-        return len(column.levels)
+        return max(len(set(column.levels) - doubted), min(2, len(column.levels)))
     sample = column.values[:: len(column.values) // 2000 + 1]
-    seen = len(set(sample[~np.isnan(sample)].tolist()))
-    return seen if seen >= 2 else len(distinct_numbers(column))
+    seen = set(sample[~np.isnan(sample)].tolist()).difference(numbers_among(list(doubted)))
+    return len(seen) if len(seen) >= 2 else len(distinct_numbers(column))
 
 
 def find_target(columns: Sequence[Column], positive: Sequence[str]) -> Column:
@@ -92,12 +94,16 @@ def find_target(columns: Sequence[Column], positive: Sequence[str]) -> Column:
     binary = [column for column in few if sizes[column] == 2]
     if sure := [it for it in filled if _SURE_NAME(it.name) and (it in few or it is last or sizes[it] < 2)]:
         return sure[-1]
-    first = [text.split(",")[0] for text in positive[:1]] + list(positive[:1])
-    holding = [it for it in few if positive and max(find_labels(first, classes_of(it))) >= 0]
+    wanted = [text.split(",")[0] for text in positive[:1]] + list(positive[:1])
+    holding = [it for it in few if positive and max(find_labels(wanted, classes_of(it))) >= 0]
     if last in few and _LIKELY_NAME(last.name) and (last in holding or not holding):
         return last
     if len(holding) == 1 and (last not in binary or last in holding):
         return holding[0]
+    nominal = [column for column in filled if column.nominal]
+    for alone in (nominal, few):
+        if len(alone) == 1 and alone[0] in few and _LIKELY_NAME(alone[0].name):
+            return alone[0]
     named = [column for column in binary if _LIKELY_NAME(column.name)]
     is_void = sizes[last] < 2 or (columns[-1].missing == len(last.values) and last not in binary)
     if is_void and (len(named) != 1 or any(_LIKELY_NAME(it.name) for it in (last, columns[-1]))):
@@ -110,11 +116,27 @@ def find_target(columns: Sequence[Column], positive: Sequence[str]) -> Column:
         likely = binary
     else:
         likely = [last] * graded + binary
-    if len(likely) > 1:
-        raise _which_target("Several columns could be the target.", likely)
+    # A label stands first nearly as often as last. Row numbers and ids before it do not count.
+    informative = list(dropwhile(is_identifier, (column for column in filled if sizes[column] > 1))) or filled
+    first = informative[0]
+    leading = [first] if first in few else []
+    if likely == [last] and last not in holding and leading and _rivals_last(first, informative, binary):
+        likely = [last, first, *binary] if first is not last else likely
+    if len(set(likely)) > 1:
+        raise _which_target("Several columns could be the target.", [*likely[:2], *leading, *likely[2:]])
     if not likely or likely[0] not in (last, *plausible):
-        raise _which_target("No column is clearly the target.", (few or filled)[::-1])
+        raise _which_target("No column is clearly the target.", [*leading, *(few or filled)[::-1]])
     return likely[0]
+
+
+def _rivals_last(first: Column, columns: Sequence[Column], binary: Sequence[Column]) -> bool:
+    """Whether the first column, which has few values, is as likely a target as the last."""
+    if _LIKELY_NAME(first.name):
+        return True
+    if columns[-1] in binary:  # that says little where most columns have two values
+        return first in binary and len(binary) >= 0.75 * len(columns) and len(first.values) > 3
+    others = columns[1:]
+    return first.kind == "category" and all(column.kind == "number" for column in others)
 
 
 def _one_class(target: Column, others: Sequence[Column] = ()) -> TargetNeeded:
@@ -122,7 +144,7 @@ def _one_class(target: Column, others: Sequence[Column] = ()) -> TargetNeeded:
     found = f"only one class, {quote(classes[0])}" if classes else "no values"
     remedy = "Add rows of both classes, or choose another target."
     names = [column.name for column in others]
-    return TargetNeeded(f"The target {quote(target.name)} has {found}. {remedy}", "target", names)
+    return _target_needed(f"The target {quote(target.name)} has {found}. {remedy}", names)
 
 
 def label_rows(target: Column, options: DataOptions) -> tuple[Floats, tuple[str, ...], tuple[str, ...]]:
@@ -131,7 +153,7 @@ def label_rows(target: Column, options: DataOptions) -> tuple[Floats, tuple[str,
     if len(labels) < 2:
         raise _one_class(target)
     if options.positive or len(labels) == 2:
-        chosen = _positions(options.positive, labels, target.name) or [_likelier_positive(labels)]
+        chosen = _positions(options.positive, labels, target.name) or [_default_positive(target, labels)]
         positive = tuple(labels[at] for at in chosen)
         rest = [label for label in labels if label not in positive]
         if not rest:
@@ -151,6 +173,10 @@ def label_rows(target: Column, options: DataOptions) -> tuple[Floats, tuple[str,
         reason = f"has {len(labels):,} values, too many or too rare to be classes"
         raise _which_positive(target.name, reason, labels)
     return look_up(number, codes, np.nan), classes, positive
+
+
+def _default_positive(target: Column, labels: Sequence[str]) -> int:
+    return labels.index(target.positive) if target.positive in labels else likelier_positive(labels)
 
 
 def _positions(wanted: Sequence[str], labels: Sequence[str], target: str) -> list[int]:
@@ -177,10 +203,3 @@ def _are_classes(target: Column, sizes: Indices, options: DataOptions) -> bool:
     return bool(
         target.kind == "number" and (np.diff(distinct_numbers(target)) == 1).all() and sizes.min() > 1
     )
-
-
-def _likelier_positive(classes: Sequence[str]) -> int:
-    """The yes-like one of two sorted labels, else the later."""
-    first, second = map(fold, classes)
-    negated = re.fullmatch(_NEGATION + re.escape(first), second)
-    return 0 if negated or ((_YES(first) or _NO(second)) and not (_YES(second) or _NO(first))) else 1

@@ -1,25 +1,30 @@
 """Row weights: which column holds them, and whether they count cases or weight a survey's answers."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from logreg_core.arrays import Floats, Indices, Mask
 from logreg_core.data.columns import as_kind
-from logreg_core.data.messages import Question, quote
+from logreg_core.data.columns.missing import COUNT_NAME
+from logreg_core.data.messages import Answer, Question, choice, quote
 from logreg_core.data.options import DataOptions
 from logreg_core.data.table import Column, Table
 
-_COUNT_NAME = re.compile(
-    r"(?i)(^|[\W_])(freq\w*|counts?|n|num|number|cases|total|anzahl)($|[\W_])|频数|人数"
-).search
 _WEIGHT_NAME = re.compile(r"(?i)(^|[\W_])(w|wt|weights?)($|[\W_])").search
 _SURVEY_NAME = re.compile(r"(?i)survey|svy|sampling|design|final|fnl|^p[\W_]?w(t|gt|eight)").search
 _SURE_NAME = re.compile(r"(?i)_?freq_?|(sample|row|case)[\W_]?weights?").fullmatch
 _SAMPLED_ROWS = 2000
 _SMALL_COUNT = 10
+
+
+def with_declared_weights(table: Table, options: DataOptions) -> DataOptions:
+    """The file's own weights are used, unless their column is excluded or has been given another part."""
+    named = {options.target, *options.exclude, *options.features, *options.numeric, *options.categorical}
+    declared = [name for name, column in table.columns.items() if column.holds_weights and name not in named]
+    return options.but(weights=declared[0]) if declared and options.weights is None else options
 
 
 def row_counts(table: Table, options: DataOptions, used: Mask) -> Floats | None:
@@ -29,7 +34,7 @@ def row_counts(table: Table, options: DataOptions, used: Mask) -> Floats | None:
     if options.weights == options.target:
         raise Question(f"The target {quote(options.target)} cannot also hold the weights.", "weights")
     column = table.columns[options.weights]
-    if column.no_answer:  # a count of 99 is a count
+    if column.no_answer:  # format 2 took a count of 99 for a code
         table = replace(table, detected=table.detected.but(missing="none"))
         column = as_kind(column, "category", table)
     column = as_kind(column, "number", table).checked()
@@ -46,39 +51,43 @@ def weight_kind(weights: Floats, rows: Indices, case: Sequence[Column], options:
     if options.weight_kind != "auto":
         return options.weight_kind
     name, whole = str(options.weights), not (weights % 1).any()
-    tabulated = bool(_COUNT_NAME(name)) or _lists_each_case_once(case, rows)
+    tabulated = bool(COUNT_NAME(name)) or _lists_each_case_once(case, rows)
     if not whole and not tabulated:
         return "survey"
     # Where equal rows were merged, some stand alone and few are many.
     merged = weights.min() == 1 and np.median(weights) <= _SMALL_COUNT
     if whole and (tabulated or merged) and not _SURVEY_NAME(name):
         return "counts"
-    raise Question(
+    raise choice(
         f"Are the weights in {quote(name)} counts or survey weights? They run from {weights.min():,.10g} to "
         f"{weights.max():,.10g}. As counts, the {len(rows):,} rows are {weights.sum():,.0f} cases. "
         "As survey weights, each row is one case.",
         "weight_kind",
-        ["counts", "survey"],
+        {"counts": "Counts", "survey": "Survey weights"},
     )
 
 
-def ask_about_counts(features: Sequence[Column], target: Column, named: Collection[str]) -> None:
+def questions_about_counts(
+    features: Sequence[Column], target: Column, named: Collection[str]
+) -> Iterator[Question]:
     """A table of counts lists each kind of case once for each class. Its counts must not become a feature."""
     for column in features:
         first = column.values[:_SAMPLED_ROWS]
         if column.name in named or column.kind != "number" or len(features) == 1 or (first < 0).any():
             continue
         is_last = column is features[-1] and len(set(first.tolist())) > 3
-        likely = _COUNT_NAME(column.name) or _WEIGHT_NAME(column.name) or is_last
+        likely = COUNT_NAME(column.name) or _WEIGHT_NAME(column.name) or is_last
         may_count = likely and len(features) < 20 and (first % 1 == 0).all()
         others = [other for other in (*features, target) if other is not column]
         if _SURE_NAME(column.name) or (may_count and _lists_each_case_once(others, np.arange(len(first)))):
-            raise Question(
-                f"Does {quote(column.name)} say how many cases each row stands for? If so, choose it as the "
-                "weights. If not, name it under numbers to use it as a feature, or exclude it.",
-                "weights",
-                [column.name],
-            )
+            evidence = "Its name says so." if _SURE_NAME(column.name) else "No two rows are alike without it."
+            answers = [
+                Answer("It holds the weights", "weights", column.name),
+                Answer("No, it is a feature", "numeric", (column.name,)),
+            ]
+            asked = f"Does {quote(column.name)} say how many cases each row stands for? {evidence}"
+            yield Question(asked, "weights", [column.name], answers)
+            return
 
 
 def _lists_each_case_once(columns: Sequence[Column], rows: Indices) -> bool:

@@ -171,13 +171,7 @@ def _fitted(grid: Grid, header: Row, body: list[Row]) -> list[str]:
     rows = [row for row in body if len(row.cells) == width]
     if 2 * sum(row.reach > len(names) for row in rows) <= len(body):
         return names[: max([header.reach, *(row.reach for row in rows)])]
-    row_names = {row.cells[0] for row in rows}
-    copies = {it for it in row_names if it.partition(".")[0] in row_names - {it}}  # R's 3.1 is row 3 again
-    like_names = all(it.isdecimal() or not is_value(it) for it in row_names - copies)
-    are_names = all(it.named for it in rows) or (
-        like_names and fold(first) not in ("id", "index", "name", "")
-    )
-    if width == len(names) + 1 and len(row_names) == len(rows) and are_names:
+    if width == len(names) + 1 and _start_with_row_names(rows, fold(first)):
         grid.notes.append("The header is one name short, so the first column is taken to hold row names.")
         return ["", *names]
     raise Question(
@@ -186,6 +180,26 @@ def _fitted(grid: Grid, header: Row, body: list[Row]) -> list[str]:
         "header row to 0 to skip it.",
         "header_row",
     )
+
+
+def _start_with_row_names(rows: list[Row], first_name: str) -> bool:
+    """R writes no name over them. Otherwise a header that is one name short may lack any of its names."""
+    row_names = {row.cells[0] for row in rows}
+    if len(row_names) < len(rows):
+        return False
+    if all(row.named for row in rows):
+        return True
+    copies = {
+        name for name in row_names if name.partition(".")[0] in row_names - {name}
+    }  # 3.1 is row 3 again
+    numbered = all(name.isdecimal() for name in row_names - copies)
+    if first_name not in ("id", "index", "name", ""):
+        return all(name.isdecimal() or not is_value(name) for name in row_names - copies)
+    # The first name could be that of the first column, unless it fits the second better.
+    second = [row.cells[1] for row in rows]
+    if first_name == "name":
+        return numbered and not any(map(is_value, second))
+    return numbered and len(set(second)) == len(second) and not any(map(is_value, second))
 
 
 def column_names(grid: Grid) -> tuple[tuple[str, ...], list[str]]:

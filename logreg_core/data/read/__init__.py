@@ -31,7 +31,7 @@ def table_from(columns: Mapping[str, Any], name: str) -> Table:
     cells = [cells_of_values(values) for values in columns.values()]
     if len(lengths := {len(it.numbers) for it in cells}) != 1 or 0 in lengths:
         raise InputError("A table needs at least one row, and columns of the same length.")
-    return _typed(Grid(ReadOptions(missing=("none",)), header=list(columns), columns=cells), name)
+    return _typed(Grid(_DETECT, header=list(columns), columns=cells, verbatim=True), name)
 
 
 def read_grid(source: Source, grid: Grid) -> Grid:

@@ -1,36 +1,121 @@
 """Reads Weka's ARFF, dense or sparse. SciPy's reader lacks sparse rows, strings and letters beyond ASCII."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
+from typing import NamedTuple
 
-from logreg_core.data.arrow import to_text
+import numpy as np
+
+from logreg_core.data.arrow import look_up, to_text
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.limits import MAX_SURVEY_CELLS, check_table
+from logreg_core.data.messages import quote
 from logreg_core.errors import InputError
 
-_VALUE = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,{}]+)""")
+WEIGHTS = "instance weight"
+
+_QUOTED = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
+_VALUE = re.compile(rf"{_QUOTED}|([^\s,{{}}]+)")
+_QUOTED_OR_COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(?P<comment>(?<![^\s,}}'\"])%.*)")
+_WEIGHT = re.compile(r"[,\s]\s*\{\s*([^\s,{}]+)\s*\}$")
+_NOMINAL = re.compile(r"\{.*\}$").search
+# Java's date patterns, as strptime writes them.
+_DATE_PARTS = {
+    **{"yyyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
+    **{"dd": "%d", "d": "%d", "DDD": "%j", "D": "%j", "EEEE": "%A", "EEE": "%a", "E": "%a"},
+    **{"HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "m": "%M", "ss": "%S", "s": "%S"},
+    **{"SSS": "%f", "a": "%p", "z": "%Z", "zzz": "%Z", "Z": "%z", "X": "%z", "XX": "%z", "XXX": "%z"},
+}
 
 
-def _values(text: str) -> list[str]:
-    return [bare or re.sub(r"\\(.)", r"\1", one or two) for one, two, bare in _VALUE.findall(text)]
+class Attribute(NamedTuple):
+    name: str
+    levels: Sequence[str]  # if it is nominal
+    date_format: str
+
+    @property
+    def omitted(self) -> str:
+        """What a sparse row leaves out."""
+        return self.levels[0] if self.levels else "0"
 
 
 def read_arff(lines: Iterable[str], grid: Grid) -> None:
-    attributes: list[tuple[str, bool, str]] = []  # name, whether nominal, and what a sparse row leaves out
+    attributes: list[Attribute] = []
     rows: list[list[str]] = []
-    for number, line in enumerate(map(str.strip, lines), 1):
-        values = [] if line.startswith("%") else _values(line)
-        if line.lower().startswith("@attribute") and len(values) > 2 and not rows:
-            attributes.append((values[1], line.endswith("}"), values[2] if line.endswith("}") else "0"))
-        elif (values and not line.startswith("@")) or line.startswith("{"):
-            if line.startswith("{"):
-                given = dict(zip(values[::2], values[1::2], strict=False))
-                values = [given.pop(str(at), it[2]) for at, it in enumerate(attributes)] + list(given)
-            if len(values) != len(attributes):
-                raise InputError(f"Line {number} of the ARFF file must have one value for each attribute.")
-            rows.append(values)
+    weights: dict[int, str] = {}
+    for number, written in enumerate(lines, 1):
+        line = _without_comment(written).strip()
+        if line.lower().startswith("@attribute") and not rows:
+            attributes.append(_attribute(line, number))
+        elif line and not line.startswith("@"):
+            if line.endswith("}") and (weight := _WEIGHT.search(line)):
+                line, weights[len(rows)] = line[: weight.start()], weight[1]
+            rows.append(_row(line, attributes, number))
         check_table(len(rows), len(attributes), MAX_SURVEY_CELLS)
-    grid.header, grid.marks = [name for name, _, _ in attributes], {"point"}
-    columns = zip(attributes, zip(*rows, strict=True), strict=False)
-    grid.columns = [replace(Cells.of(to_text(column)), nominal=it[1]) for it, column in columns]
+    grid.header, grid.marks = [attribute.name for attribute in attributes], {"point"}
+    grid.columns = list(map(_cells, attributes, zip(*rows, strict=True)))
+    if weights:  # they stand first, so that the class stays last
+        column = Cells.of(to_text([weights.get(row, "1") for row in range(len(rows))]))
+        grid.header.insert(0, WEIGHTS)
+        grid.columns.insert(0, replace(column, holds_weights=True))
+        grid.notes.append(f"The file's instance weights are the column {quote(WEIGHTS)}.")
+
+
+def _without_comment(line: str) -> str:
+    found = _QUOTED_OR_COMMENT.finditer(line) if "%" in line else ()
+    return next((line[: part.start()] for part in found if part["comment"]), line)
+
+
+def _values(text: str) -> list[str]:
+    """A bare ? is the one way to write a missing value."""
+    parts = _VALUE.findall(text)
+    return ["" if bare == "?" else bare or re.sub(r"\\(.)", r"\1", one or two) for one, two, bare in parts]
+
+
+def _attribute(line: str, number: int) -> Attribute:
+    if len(values := _values(line)) < 3:
+        raise InputError(f"Line {number} of the ARFF file must give an attribute's name and its type.")
+    _, name, kind, *rest = values
+    if _NOMINAL(line):
+        return Attribute(name, [kind, *rest], "")
+    if kind.lower() == "relational":
+        raise InputError(f"The attribute {quote(name)} holds a table in each row. Flatten it in Weka first.")
+    return Attribute(name, [], " ".join(rest) if kind.lower() == "date" else "")
+
+
+def _row(line: str, attributes: Sequence[Attribute], number: int) -> list[str]:
+    values = _values(line)
+    if line.startswith("{"):
+        given = dict(zip(values[::2], values[1::2], strict=False))
+        values = [given.pop(str(at), attribute.omitted) for at, attribute in enumerate(attributes)]
+        values += given
+    if len(values) != len(attributes):
+        raise InputError(f"Line {number} of the ARFF file must have one value for each attribute.")
+    return values
+
+
+def _cells(attribute: Attribute, values: Sequence[str]) -> Cells:
+    cells = Cells.of(to_text(values))
+    if not attribute.date_format or cells.codes is None:
+        return replace(cells, nominal=bool(attribute.levels))
+    days = _days(cells.words.to_pylist(), attribute)
+    return Cells(look_up(np.array(days), cells.codes, np.nan), dated=True)
+
+
+def _days(dates: Sequence[str], attribute: Attribute) -> list[float]:
+    def translated(part: re.Match[str]) -> str:
+        return part[0].strip("'") if part[0].startswith("'") else _DATE_PARTS.get(part[0], part[0])
+
+    pattern, days = re.sub(r"'[^']*'|([A-Za-z])\1*", translated, attribute.date_format), []
+    for date in dates:
+        try:
+            moment = datetime.strptime(date, pattern)
+        except (ValueError, re.error):
+            raise InputError(
+                f"The date {quote(date)} in {quote(attribute.name)} cannot be read by the format that the "
+                f"file declares, {quote(attribute.date_format)}. Correct one of them."
+            ) from None
+        days.append(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400)
+    return days

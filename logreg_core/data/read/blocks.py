@@ -15,11 +15,13 @@ from pyarrow import csv
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.arrow import TEXT, Arrow, matches, only, to_numpy, to_text
 from logreg_core.data.cells import PADDING, Grid, Row, usual_width
-from logreg_core.data.columns import LOSES_DIGITS, MARKS, plain
+from logreg_core.data.columns import IS_MISSING, LOSES_DIGITS, MARKS, plain
+from logreg_core.data.labels import have_lookalikes
 from logreg_core.data.layout import Layout
 from logreg_core.data.read.splitting import SEPARATORS, split
 
 _USUAL_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A"]
+_FEW_VALUES = 50
 _AMBIGUOUS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}").fullmatch
 _HAS_DIGIT = re.compile(r"\d").search
 _LOSES_DIGITS = re.compile(LOSES_DIGITS).fullmatch
@@ -83,6 +85,8 @@ def _proves(mark: str, cells: set[str]) -> bool:
 def _is_plain(cells: set[str], mark: str) -> bool:
     numbers = [cell for cell in cells if _IS_PLAIN[mark](cell)]
     others = cells.difference(numbers)
+    if len(numbers) <= _FEW_VALUES and (have_lookalikes(numbers) or not all(map(IS_MISSING, others))):
+        return False  # these may be labels, of which 3.10 is not 3.1
     return len(numbers) > len(others) and not any([*map(_HAS_DIGIT, others), *map(_LOSES_DIGITS, numbers)])
 
 

@@ -15,7 +15,6 @@ import pyarrow as pa
 from logreg_core.arrays import new_matrix
 from logreg_core.data.arrow import TEXT
 from logreg_core.data.cells import Cells, Grid, Row
-from logreg_core.data.columns import LOOKS_NUMERIC
 from logreg_core.data.labels import fold
 from logreg_core.data.layout import HEAD_ROWS, MAX_FOOTER, find_layout, is_remark
 from logreg_core.data.limits import MAX_CELLS, MAX_LINE_CHARACTERS, check_table
@@ -34,7 +33,9 @@ _ENCODINGS = f"{_UNICODE} gb18030 big5hkscs cp932 cp949 cp1250 cp1251 cp1252 cp1
 _FIGURES = re.compile(rb"[\d.,;\s]{3,}")  # they would drown the few words that an encoding is told by
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _ARFF = re.compile(r"(?i)@(relation|attribute)[ \t]").match
-_LIBSVM = re.compile(r"[-+]?[\d.]+([ \t]+qid:\d+)?([ \t]+\d+:[-+\d.eE]+)+\s*(#|$)").match
+_LABELS = r"[-+\d.][-+\d.eE]*(, ?[-+\d.][-+\d.eE]*)*"
+_LIBSVM = re.compile(rf"{_LABELS}([ \t]+qid:\d+)?([ \t]+\d+:([-+\d.eE]+|nan|-?inf))+\s*(#|$)").match
+_ONLY_LABELS = re.compile(_LABELS).fullmatch
 _CLOCK = re.compile(r"\S+\s+\d\d?:\d\d\s*$").match
 _NAME_IT = "Set the encoding (such as cp1252, gbk or utf-16), or save the file as UTF-8."
 
@@ -81,7 +82,7 @@ def _read_lines(text: IO[str], size: int, grid: Grid) -> None:
     said = [line.strip() for line in head if line.strip()[:1] not in "%#"]
     if any(map(_ARFF, said)) or (not said and len(head) >= HEAD_ROWS and head[0].startswith("%")):
         return read_arff(chain(head, _lines(text)), grid)
-    labelled = dropwhile(LOOKS_NUMERIC, said)  # a row of zeros is a label alone
+    labelled = dropwhile(_ONLY_LABELS, said)  # a row of zeros is a label alone
     if _LIBSVM(next(labelled, "")) and not all(map(_CLOCK, said[-20:])):
         return read_libsvm(chain(head, _lines(text)), grid)
     if head and (declared := _SEPARATOR_LINE.fullmatch(head[0])):

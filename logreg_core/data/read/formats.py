@@ -10,7 +10,7 @@ from typing import IO
 from logreg_core.data.cells import Grid
 from logreg_core.data.limits import MAX_FILE_BYTES, check_bytes
 from logreg_core.data.messages import listing, validating
-from logreg_core.data.read.apart import read_apart
+from logreg_core.data.read.isolated import read_isolated
 from logreg_core.errors import InputError
 
 SAVE_AS = "Save the table as CSV, Excel, ODS or Parquet."
@@ -44,9 +44,9 @@ _OTHER_ZIPS = {
     "ppt/presentation.xml": "a PowerPoint presentation",
     "Index/Document.iwa": "an Apple Numbers document",
 }
-_NO_TABLE = re.compile(
-    r"(?i)(^|/)(\.|__MACOSX|readme|licen[cs]e|index$)|(/|\.(md|names|pdf|docx?|html?))$"
-).search
+_NO_TABLE = re.compile(r"(?i)(^|/)(\.[^./]|__MACOSX|~\$)|(/|\.(md|names|pdf|docx?|html?))$").search
+_PAPERWORK = re.compile(r"(?i)(^|/)(readme|licen[cs]e|index$)[^/]*$").search
+_TABLE_ENDING = re.compile(r"(?i)\.(csv|tsv|xlsx?|ods|parquet|arff|mat|sav|dta|data)$").search
 _DAMAGED = "The archive is damaged, incomplete or protected by a password. Save or download it again."
 
 
@@ -57,7 +57,7 @@ def read_file(file: IO[bytes], grid: Grid, unpacked: bool = False) -> None:
     file.seek(0)
     for pattern, (name, program) in _FRAGILE_READERS.items():
         if re.match(pattern, start):
-            return read_apart(f"{__package__}.{name}", program, file, grid)
+            return read_isolated(f"{__package__}.{name}", program, file, grid)
     reader = next((it for pattern, it in _READERS.items() if re.match(pattern, start)), None)
     for pattern, what in _OTHERS.items():
         if not reader and re.match(pattern, start, re.DOTALL):
@@ -91,7 +91,9 @@ def read_zip(file: IO[bytes], grid: Grid) -> bytes | None:
         if "content.xml" in names or "[Content_Types].xml" in names:
             read_workbook(file, grid, archive)
             return None
-        if len(tables := [name for name in names if not _NO_TABLE(name)]) != 1:
+        files = [name for name in names if not _NO_TABLE(name)]
+        tables = [name for name in files if _TABLE_ENDING(name) or not _PAPERWORK(name)] or files
+        if len(tables) != 1:
             raise InputError(f"The zip holds {listing(tables) or 'no table'}. Unpack it, and load one table.")
         size = archive.getinfo(tables[0]).file_size
         check_bytes(size, MAX_FILE_BYTES, "The unpacked file")

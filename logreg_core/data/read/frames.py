@@ -88,6 +88,7 @@ def read_frame(frame: "pd.DataFrame", grid: Grid) -> None:
 
 def read_arrays(grid: Grid, features: Any, classes: Any = None) -> None:
     """A matrix with the columns x1, x2 and so on, or a DataFrame; then the classes as a last column y."""
+    grid.verbatim = True
     if is_frame(features):
         read_frame(features, grid)
     else:

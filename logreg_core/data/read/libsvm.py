@@ -8,6 +8,7 @@ import numpy as np
 
 from logreg_core.data.cells import Grid
 from logreg_core.data.limits import check_table
+from logreg_core.data.messages import quote
 from logreg_core.data.read.frames import read_arrays
 from logreg_core.errors import InputError
 
@@ -16,6 +17,11 @@ def read_libsvm(lines: Iterable[str], grid: Grid) -> None:
     labels, rows, columns, values = array("d"), array("q"), array("I"), array("d")
     for number, line in enumerate(lines, 1):
         words = [word for word in line.partition("#")[0].split() if not word.startswith("qid:")]
+        if words and "," in words[0]:
+            raise InputError(
+                f"Line {number} of the LIBSVM file has several labels, {quote(words[0])}, but a model predicts "
+                "one class for each row. Write one label on each line: 1 if it has the label of interest, else 0."
+            )
         try:
             for index, value in (word.split(":") for word in words[1:]):
                 rows.append(len(labels))

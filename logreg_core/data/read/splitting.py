@@ -12,6 +12,7 @@ from logreg_core.errors import InputError
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces": " "}
 
 _WORDS = re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\n]+)')
+_STRAY_QUOTE = re.compile(r'(?!"(?:[^"]|"")*"$)"').match  # it opens a cell that it does not enclose
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 _TWO_HALVES = re.compile(r"\d+ +-?\d+$")  # what cutting "1,5 2,5" at its commas leaves
 _ANY_SEPARATOR = re.compile(r"[,;\t|]")
@@ -27,16 +28,17 @@ def split(lines: Sequence[str], separator: str, first_line: int, width: int = 0)
 
 
 def _split_at(mark: str, lines: Sequence[str], first_line: int, width: int) -> Iterator[Row]:
-    reader, done = csv.reader(lines, delimiter=mark, skipinitialspace=True), 0
     expected = width or usual_width([line.count(mark) + 1 - line.count("\\" + mark) for line in lines])[0]
+    if mark in "\t|":
+        lines = _with_stray_quotes_escaped(lines, mark, expected)
+    reader, done = csv.reader(lines, delimiter=mark, skipinitialspace=True), 0
     try:
         for cells in reader:
             spanned = lines[done : reader.line_num]
             if width and (len(spanned) > 1 or (cells and cells[-1].endswith("\n"))):
                 next(csv.reader(spanned, delimiter=mark, skipinitialspace=True, strict=True))
-                holds_cells = any("\n" in cell and mark in cell for cell in cells)
-                if holds_cells and all(line.count(mark) == width - 1 for line in spanned):
-                    raise csv.Error  # two stray quotes have swallowed the whole rows between them
+                if _swallows_rows(cells, spanned, mark, width):
+                    raise csv.Error
             if len(cells) > expected and "\\" + mark in spanned[0]:
                 cells = next(csv.reader(spanned, delimiter=mark, skipinitialspace=True, escapechar="\\"))
             yield _row(first_line + done, spanned[0], [cell.strip(PADDING) for cell in cells])
@@ -46,6 +48,44 @@ def _split_at(mark: str, lines: Sequence[str], first_line: int, width: int) -> I
             f"Line {first_line + done} opens a quote that is not closed where its cell ends, or has a cell "
             f"of over {csv.field_size_limit():,} characters. Correct that line."
         ) from None
+
+
+def _with_stray_quotes_escaped(lines: Sequence[str], mark: str, width: int) -> list[str]:
+    """Between tabs and pipes, many programs quote nothing, so that a quote is just text.
+
+    That is so on a line that is a whole row as it stands, and that cannot be read with quoted cells.
+    """
+    escaped, at = list(lines), 0
+    while at < len(lines):
+        spanned = _lines_of_row(lines, at, mark, width) if '"' in lines[at] else 1
+        if not spanned and lines[at].count(mark) == width - 1:
+            cells = lines[at].removesuffix("\n").split(mark)
+            escaped[at] = mark.join(map(_escaped, cells)) + "\n"
+        at += spanned or 1
+    return escaped
+
+
+def _lines_of_row(lines: Sequence[str], start: int, mark: str, width: int) -> int:
+    """How many lines the row takes if quotes enclose cells; 0 if they cannot."""
+    following = (lines[at] for at in range(start, len(lines)))
+    reader = csv.reader(following, delimiter=mark, skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return 0
+    return (
+        0 if _swallows_rows(cells, lines[start : start + reader.line_num], mark, width) else reader.line_num
+    )
+
+
+def _swallows_rows(cells: Sequence[str], spanned: Sequence[str], mark: str, width: int) -> bool:
+    """Whether two stray quotes have made one cell of the whole rows between them."""
+    holds_cells = any("\n" in cell and mark in cell for cell in cells)
+    return holds_cells and all(line.count(mark) == width - 1 for line in spanned if not line.isspace())
+
+
+def _escaped(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if _STRAY_QUOTE(cell.strip(" ")) else cell
 
 
 def _split_at_spaces(lines: Sequence[str], first_line: int, width: int) -> Iterator[Row]:

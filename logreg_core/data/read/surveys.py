@@ -6,7 +6,9 @@ from typing import IO, Any
 
 import pyreadstat
 
-from logreg_core.data.cells import Grid
+from logreg_core.data.cells import Cells, Grid, spell
+from logreg_core.data.columns.missing import labelled_codes
+from logreg_core.data.labels import likelier_positive
 from logreg_core.data.limits import MAX_FILE_BYTES, MAX_SURVEY_CELLS, check_bytes, check_table
 from logreg_core.data.read.frames import cells_of_objects
 
@@ -23,11 +25,34 @@ def _read(reader: Any, file: IO[bytes], grid: Grid) -> None:
     check_bytes(about.number_rows * row_bytes, MAX_FILE_BYTES, "The unpacked file")
     grid.header = [name or "" for name in columns]
     for name, values in columns.items():
-        labels = about.variable_value_labels.get(name, {})
-        labelled = bool(labels) and all(it in (None, "", *labels) or it != it for it in set(values))
-        cells = cells_of_objects([labels.get(value) for value in values] if labelled else values)
-        grid.columns.append(replace(cells, nominal=labelled))
+        grid.columns.append(_cells(values, about.variable_value_labels.get(name, {})))
 
 
-read_stata = partial(_read, pyreadstat.read_dta)
-read_spss = partial(_read, pyreadstat.read_sav)
+def _cells(values: list[Any], labels: dict[Any, str]) -> Cells:
+    cells = cells_of_objects(values)
+    if not labels:
+        return cells
+    used = {value for value in set(values) if value not in (None, "") and value == value}
+    numbered = {float(code): label for code, label in labels.items() if not isinstance(code, str)}
+    no_answer = labelled_codes(cells.numbers, numbered)
+    if not used <= set(labels) or used <= set(no_answer):
+        return replace(cells, value_labels=numbered, no_answer=tuple(map(spell, no_answer)))
+    named = replace(cells_of_objects([labels.get(value) for value in values]), nominal=True)
+    codes = sorted(used.difference(no_answer))
+    if len(codes) == 2:
+        pair = [labels[code].strip() for code in codes]
+        named = replace(named, positive=pair[1 if codes[0] == 0 else likelier_positive(pair)])
+    return replace(named, no_answer=tuple(labels[code] for code in no_answer))
+
+
+def _read_within_memory(reader: Any, file: IO[bytes], grid: Grid) -> None:
+    try:
+        _read(reader, file, grid)
+    except pyreadstat.ReadstatError as error:
+        if "allocate memory" in str(error):  # the library has one class for all its errors
+            raise MemoryError from error
+        raise
+
+
+read_stata = partial(_read_within_memory, pyreadstat.read_dta)
+read_spss = partial(_read_within_memory, pyreadstat.read_sav)

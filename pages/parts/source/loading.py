@@ -5,7 +5,7 @@ import streamlit as st
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.messages import Question
 from logreg_core.errors import InputError
-from pages.parts.source import reading, targets
+from pages.parts.source import questions, reading, targets
 from pages.parts.state import datasets, session
 from pages.parts.state.saved import store
 from pages.parts.widgets import controls, text
@@ -23,7 +23,7 @@ def picker() -> None:
     with uploader:
         file = reading.files("Upload a table", "uploader", label_visibility="collapsed")
     if file:
-        reading.take(reading.Upload(*file))
+        reading.take(reading.Upload(*file, questions.answers_for(file[1])))
         st.rerun()
     if reading.REFUSED in st.session_state:
         reading.refusal()
@@ -34,12 +34,15 @@ def picker() -> None:
 def ask(problem: InputError) -> None:
     """Say why the tab's table cannot be trained on yet, with the controls that settle it."""
     tab, question = session.tab(), problem if isinstance(problem, Question) else None
+    if question and (question.answers or question.others):
+        questions.show(question)
+        return
     text.note(str(problem), "info" if question else "bad")
     setting, candidates = (question.setting, question.candidates) if question else ("", ())
     if setting in reading.DECLARED and datasets.has_file(tab.data_id):
         reading.option_control("ask", setting, tab.table().detected, reading.reread, candidates, width=260)
     elif setting == "weights":
-        targets.weights_question(candidates)
+        targets.weight_controls(problem)
     else:
         targets.target_controls(problem, candidates if setting == "target" else ())
     if not question:

@@ -1,0 +1,41 @@
+"""Reads a column of numbers as a category, or a category as numbers."""
+
+from dataclasses import replace
+
+from logreg_core.data.arrow import to_arrow, to_text
+from logreg_core.data.cells import Cells, Grid
+from logreg_core.data.columns.levels import as_category
+from logreg_core.data.columns.missing import NONE, find_codes
+from logreg_core.data.columns.raw import RawColumn
+from logreg_core.data.columns.reader import ColumnReader
+from logreg_core.data.table import Column, Kind, Table
+
+
+def as_kind(column: Column, kind: Kind, table: Table) -> Column:
+    """As a category, each number, date or stray word is a level. As a number, other words are missing.
+
+    A table of an earlier format is converted by that format's rules, which its runs were trained on.
+    """
+    if (kind == "category") == (column.kind == "category"):
+        return column
+    if kind == "category":
+        return replace(_to_category(column, table), declared=column.declared, unit=column.unit)
+    return replace(_to_numbers(column, table), declared=column.declared)
+
+
+def _to_category(column: Column, table: Table) -> Column:
+    cells = Cells(column.values, dated=column.kind == "date")
+    cells = cells if column.written is None else Cells.of(column.written)
+    raw = RawColumn(column.name, cells, "category", literal=NONE in column.declared)
+    return as_category(raw, "all" if table.outdated else "words")
+
+
+def _to_numbers(column: Column, table: Table) -> Column:
+    cells = Cells.of(to_text(column.levels).take(to_arrow(column.values, column.present)))
+    options = table.detected.but(missing=[NONE] if table.detected.missing else [], merge_spellings=())
+    grid = Grid(options, columns=[cells])
+    reader = ColumnReader(grid, [column.name], ["number"], table.format == 1, {0: column.declared})
+    numbers = reader.column(0)
+    if not table.outdated:
+        return numbers
+    return replace(reader.column(0, () if options.missing else find_codes(numbers.values)), doubts=())
