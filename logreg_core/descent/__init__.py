@@ -1,10 +1,10 @@
 """Gradient descent. Start at loop.py, then read whichever stage you are curious about:
 
-    objective.py  losses.py  penalties.py   what is minimised
-    batches.py                              which rows a gradient comes from
-    rules.py                                the optimisers
-    rates.py                                how far to step
-    stopping.py                             when to end
+    state.py      what the loop counts
+    batches.py    which rows a gradient comes from
+    rules.py      the optimisers (rule.py says what one is made of)
+    rates.py      how far to step
+    stopping.py   when to end
 
-They are ordinary Python and NumPy. fast/ compiles them, and none of them needs it read.
+What is minimised is in ../objective. All of it is ordinary Python, which numba compiles as it stands.
 """

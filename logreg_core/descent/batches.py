@@ -1,58 +1,66 @@
-"""Which rows each update's gradient comes from."""
+"""Which rows each update's gradient comes from.
 
-from dataclasses import dataclass
+`gradient` returns the summed loss of those rows, and the gradient. It counts the rows that it visits.
+"""
+
+from typing import NamedTuple
 
 from logreg_core.arrays import Floats
 from logreg_core.descent.state import State
 from logreg_core.fast.shuffling import draw_with_replacement, shuffle
+from logreg_core.fast.stages import stage
 from logreg_core.objective.evaluator import Evaluator
 
 
-@dataclass
-class FullBatch:
+@stage
+class FullBatch(NamedTuple):
     """Batch descent: the exact gradient, on all rows."""
 
     g: Floats
 
-    def gradient(self, objective: Evaluator, state: State) -> Floats:
+    def gradient(self, objective: Evaluator, theta: Floats, state: State) -> tuple[float, Floats]:
         state.rows_visited += objective.n
-        self.g[:] = state.gradient  # it came with the cost that the history has just recorded
-        return self.g
+        state.recent_rows += objective.n
+        return objective.full_gradient(theta, self.g), self.g
 
 
-@dataclass
-class Batches:
-    """Stochastic and mini-batch descent: the gradient on the next few rows. It is cheap, and noisy."""
+@stage
+class Epochs(NamedTuple):
+    """Deals the rows out in batches, in a new order for each epoch."""
 
-    g: Floats
-    size: int
+    batch_size: int
     seed: int
     shuffled: bool
     replaced: bool  # with neither, the rows stay in file order
-    epoch: int
-
-    def gradient(self, objective: Evaluator, state: State) -> Floats:
-        first, count = self.next_batch(objective, state)
-        state.recent_loss += objective.measure_batch(state.theta, first, count, self.g)
-        return self.g
 
     def next_batch(self, objective: Evaluator, state: State) -> tuple[int, int]:
         """Its first place in this epoch's order of the rows, and its length. The last may be short."""
         if state.batch_number == 0:
             if self.shuffled:
-                shuffle(objective.adder.order, self.seed, self.epoch)
+                shuffle(objective.rows.epoch.order, self.seed, state.epochs)
             elif self.replaced:
-                draw_with_replacement(objective.adder.order, self.seed, self.epoch)
-            self.epoch += 1
-        first = state.batch_number * self.size
-        count = min(self.size, objective.n - first)
+                draw_with_replacement(objective.rows.epoch.order, self.seed, state.epochs)
+        first = state.batch_number * self.batch_size
+        count = min(self.batch_size, objective.n - first)
         state.rows_visited += count
         state.recent_rows += count
         return first, count
 
 
-@dataclass
-class CorrectedBatches(Batches):
+@stage
+class SmallBatches(NamedTuple):
+    """Stochastic and mini-batch descent: the gradient on the next few rows. It is cheap, and noisy."""
+
+    g: Floats
+    epochs: Epochs
+
+    def gradient(self, objective: Evaluator, theta: Floats, state: State) -> tuple[float, Floats]:
+        first, count = self.epochs.next_batch(objective, state)
+        return objective.batch_gradient(theta, first, count, self.g), self.g
+
+
+@stage
+class OldGradients(NamedTuple):
     """Takes the noise out of a batch's gradient, with the help of an older gradient for every row:
 
         g = the batch's gradient now - the batch's old gradient + the mean old gradient of all rows
@@ -62,53 +70,72 @@ class CorrectedBatches(Batches):
     """
 
     old_errors: Floats  # a line for each row
-    old_gradient: Floats  # their mean gradient, without the penalty
+    mean: Floats  # their mean gradient, without the penalty
     new_errors: Floats  # a line for each row of the batch
     change: Floats
 
-    def take_snapshot(self, objective: Evaluator, state: State) -> None:
-        objective.adder.errors_of_table(state.theta, self.old_errors)
-        self.old_gradient[:] = state.gradient - objective.penalty.l2 * state.theta
+    def take_snapshot(self, objective: Evaluator, theta: Floats, state: State) -> None:
+        for row in range(objective.n):
+            objective.rows.measure_row(theta, row, self.old_errors[row])
+        objective.full_gradient(theta, self.mean)
+        for j in range(len(theta)):
+            self.mean[j] -= objective.penalty.l2[j] * theta[j]
         state.rows_visited += objective.n
 
-    def correct(self, objective: Evaluator, state: State, first: int, count: int) -> None:
-        self.g[:] = self.old_gradient + objective.penalty.l2 * state.theta
+    def correct(self, objective: Evaluator, theta: Floats, first: int, count: int, g: Floats) -> float:
+        """Set g for this batch, and return the batch's loss."""
+        for j in range(len(theta)):
+            g[j] = self.mean[j] + objective.penalty.l2[j] * theta[j]
+        loss = 0.0
         for i in range(count):
-            objective.adder.fetch_ahead(first + i, self.old_errors)
-            loss, errors = objective.adder.errors_of(state.theta, first + i)
-            state.recent_loss += loss
-            self.new_errors[i][:] = errors
-            self.change[:] = (errors - self.old_errors[objective.adder.order[first + i]]) * (1 / count)
-            objective.adder.add_row(first + i, self.change, self.g)
+            row = objective.rows.row_at(first + i)
+            objective.rows.fetch_ahead(first + i, self.old_errors)
+            loss += objective.rows.measure_row(theta, row, self.new_errors[i])
+            for k in range(objective.rows.loss.outputs):
+                self.change[k] = (self.new_errors[i, k] - self.old_errors[row, k]) * (1 / count)
+            objective.rows.add_row(row, self.change, g)
+        return loss
+
+    def renew(self, objective: Evaluator, first: int, count: int) -> None:
+        """The batch's new gradients become its old ones."""
+        for i in range(count):
+            row = objective.rows.epoch.order[first + i]
+            for k in range(objective.rows.loss.outputs):
+                self.change[k] = (self.new_errors[i, k] - self.old_errors[row, k]) * (1 / objective.n)
+                self.old_errors[row, k] = self.new_errors[i, k]
+            objective.rows.add_row(row, self.change, self.mean)
 
 
-@dataclass
-class SvrgBatches(CorrectedBatches):
+@stage
+class SvrgBatches(NamedTuple):
     """The old gradients come from a snapshot, taken on all rows at the start of each epoch."""
 
-    def gradient(self, objective: Evaluator, state: State) -> Floats:
+    g: Floats
+    epochs: Epochs
+    old: OldGradients
+
+    def gradient(self, objective: Evaluator, theta: Floats, state: State) -> tuple[float, Floats]:
         if state.batch_number == 0:
-            self.take_snapshot(objective, state)
-        first, count = self.next_batch(objective, state)
-        self.correct(objective, state, first, count)
-        return self.g
+            self.old.take_snapshot(objective, theta, state)
+        first, count = self.epochs.next_batch(objective, state)
+        return self.old.correct(objective, theta, first, count, self.g), self.g
 
 
-@dataclass
-class SagaBatches(CorrectedBatches):
+@stage
+class SagaBatches(NamedTuple):
     """A row's old gradient is the one from its last visit."""
 
-    def gradient(self, objective: Evaluator, state: State) -> Floats:
+    g: Floats
+    epochs: Epochs
+    old: OldGradients
+
+    def gradient(self, objective: Evaluator, theta: Floats, state: State) -> tuple[float, Floats]:
         if state.updates == 0:
-            self.take_snapshot(objective, state)
-        first, count = self.next_batch(objective, state)
-        self.correct(objective, state, first, count)
-        for i in range(count):
-            old, new = self.old_errors[objective.adder.order[first + i]], self.new_errors[i]
-            self.change[:] = (new - old) * (1 / objective.n)
-            old[:] = new
-            objective.adder.add_row(first + i, self.change, self.old_gradient)
-        return self.g
+            self.old.take_snapshot(objective, theta, state)
+        first, count = self.epochs.next_batch(objective, state)
+        loss = self.old.correct(objective, theta, first, count, self.g)
+        self.old.renew(objective, first, count)
+        return loss, self.g
 
 
-Gradients = FullBatch | Batches
+Gradients = FullBatch | SmallBatches | SvrgBatches | SagaBatches

@@ -1,31 +1,53 @@
-"""The one training loop. Every method is this loop, with different stages."""
+"""The one training loop. Every method is this loop, with different stages. Nothing else moves theta."""
 
+from logreg_core.arrays import Floats
 from logreg_core.descent.batches import Gradients
 from logreg_core.descent.rates import Rate
 from logreg_core.descent.rule import Rule
 from logreg_core.descent.running.recorder import Recorder
-from logreg_core.descent.state import State
+from logreg_core.descent.state import State, count_update
 from logreg_core.descent.stopping import Stop
+from logreg_core.descent.typed.interpreter import TypedRule
 from logreg_core.objective.evaluator import Evaluator
 
 
 def descend(
     objective: Evaluator,
+    theta: Floats,
     state: State,
     batches: Gradients,
     rule: Rule,
+    typed_rule: TypedRule | None,
     rate: Rate,
     stop: Stop,
     history: Recorder,
+    pause_at: int,
 ) -> None:
-    """Move `state.theta` downhill until the run ends or is paused. Call it again to go on."""
-    while not stop.fires(state):
-        g = batches.gradient(objective, state)  # on all rows, on a batch, by SAGA or by SVRG
-        if stop.fires_on_batch(objective, state, g):
+    """Move `theta` downhill until the run ends, or pauses after that many updates. Call it again to go on."""
+    while state.updates < pause_at and not stop.fires(state):
+        t = state.updates + 1.0
+        for j in range(len(theta)):
+            theta[j] = rule.look_ahead(j, theta[j])  # only FISTA moves before it takes the gradient
+
+        loss, g = batches.gradient(objective, theta, state)  # on all rows, on a batch, by SAGA or by SVRG
+        state.recent_loss += loss
+        if stop.fires_on_batch(objective, theta, g, state):
             break
-        d = rule.direction(g, state)  # plain, momentum, Adam, Newton, a typed rule...
-        a = rate.size(objective, state, d)  # from a schedule or a line search
-        state.theta[:] = state.theta - a * d
-        objective.penalty.shrink(state.theta, a)  # L1 pulls small weights to exactly 0
-        state.count_update(a)
-        history.record(objective, state)
+
+        rule.prepare(objective, theta, g, state)  # Newton and L-BFGS work on the whole gradient here
+        a = rate.size(objective, theta, g, rule, state)  # from a schedule or a line search
+        if typed_rule is None:
+            for j in range(len(theta)):
+                theta[j] = theta[j] - a * rule.direction(j, g[j], t)
+        else:
+            typed_rule.run(theta, g, a, t)
+            for j in range(len(theta)):
+                theta[j] = typed_rule.new_theta[j]
+        if objective.penalty.has_l1:
+            for j in range(len(theta)):
+                theta[j] = objective.penalty.shrink(j, theta[j], a)  # small weights become exactly 0
+
+        count_update(state, a)
+        if history.wants_cost(state):
+            state.cost, state.gradient_norm = objective.cost_and_gradient_norm(theta)
+        history.record(objective, theta, state)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from logreg_core.arrays import Floats
 from logreg_core.descent.state import State
+from logreg_core.fast.stages import stage
 
 if TYPE_CHECKING:
+    from logreg_core.descent.rule import Rule
     from logreg_core.objective.evaluator import Evaluator
 
 SEARCH: Final = "search"  # the learning rate that asks for a line search
@@ -38,15 +39,15 @@ SCHEDULES = {
 }
 
 
-@dataclass(frozen=True)
-class Schedule:
+@stage
+class Schedule(NamedTuple):
     """A rate that is fixed in advance. Every decay has halved it after `half_life` updates."""
 
     rate: float
     decay: int
     half_life: float
 
-    def size(self, objective: Evaluator, state: State, d: Floats) -> float:
+    def size(self, objective: Evaluator, theta: Floats, g: Floats, rule: Rule, state: State) -> float:
         return self.after(state.updates)
 
     def after(self, updates: int) -> float:
@@ -60,41 +61,29 @@ class Schedule:
         return self.rate * math.cos(math.pi / 4 * age) ** 2 if age < 2 else 0.0
 
 
-@dataclass
-class LineSearch:
+@stage
+class LineSearch(NamedTuple):
     """Armijo backtracking: try a step, and halve it until the cost falls by enough."""
 
     unit_step: bool  # the direction has the right length already, as Newton's does
-    origin: Floats
-    slope: Floats
-    move: Floats
+    trial: Floats
 
-    def size(self, objective: Evaluator, state: State, d: Floats) -> float:
-        self.origin[:] = state.theta
-        self.slope[:] = state.gradient
-        before = state.cost - objective.penalty.l1_cost(state.theta)
+    def size(self, objective: Evaluator, theta: Floats, g: Floats, rule: Rule, state: State) -> float:
+        t, before = state.updates + 1.0, objective.smooth_cost(theta)
         a = 1.0 if self.unit_step or state.updates == 0 else min(2 * state.last_rate, 1e100)
         while True:
-            state.theta[:] = self.origin - a * d
-            objective.penalty.shrink(state.theta, a)
-            state.measure(objective)
+            promised = squared_length = 0.0  # the fall that the slope promises, and the move's length
+            for j in range(len(theta)):
+                self.trial[j] = objective.penalty.shrink(j, theta[j] - a * rule.direction(j, g[j], t), a)
+                move = self.trial[j] - theta[j]
+                promised -= g[j] * move
+                squared_length += move * move
+            # Without L1, the second form is half of the promise.
+            enough = 1e-4 * promised if self.unit_step else promised - squared_length / (2 * a)
             state.rows_visited += objective.n
-            self.move[:] = state.theta - self.origin
-            after = state.cost - objective.penalty.l1_cost(state.theta)
-            if after <= before * (1 + ROUNDING) - self.enough(a) or a < 1e-300:
-                break
+            if objective.smooth_cost(self.trial) <= before * (1 + ROUNDING) - enough or a < 1e-300:
+                return a
             a /= 2
-        # The loop takes the step itself, and will find its cost measured already.
-        state.theta[:] = self.origin
-        state.measured_at = state.updates + 1
-        return a
-
-    def enough(self, a: float) -> float:
-        """The least fall that is accepted, from the fall that the slope promises."""
-        promised = -float(self.slope @ self.move)
-        if self.unit_step:
-            return 1e-4 * promised
-        return promised - float(self.move @ self.move) / (2 * a)  # without L1, half of the promise
 
 
 Rate = Schedule | LineSearch

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+import dis
+from collections import namedtuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+
+import numpy as np
 
 from logreg_core.arrays import Floats, new_vector
 from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.state import State
+from logreg_core.fast.stages import Class, stage
 from logreg_core.options import Option
 
 if TYPE_CHECKING:
@@ -34,44 +40,61 @@ class Hyperparameter:
     option: Option
 
 
+@dataclass(frozen=True)
+class Field:
+    first_value: Callable[[int, Mapping[str, Any]], Any]  # from the number of parameters, and the settings
+    hyperparameter: Hyperparameter | None = None
+    is_memory: bool = False
+
+
 def given(hyperparameter: Hyperparameter) -> Any:
-    return field(metadata={"hyperparameter": hyperparameter})
+    # NumPy's floats divide by zero and overflow as compiled code does, where Python's would raise.
+    kind = np.float64 if hyperparameter.option.kind is float else hyperparameter.option.kind
+    return Field(lambda size, settings: kind(settings[hyperparameter.name]), hyperparameter)
 
 
 def vector() -> Any:
     """A number for each parameter, which starts at 0 and is kept from one update to the next."""
-    return field(metadata={"vector": True})
+    return Field(lambda size, settings: new_vector(size), is_memory=True)
 
 
-@dataclass_transform(kw_only_default=True)
-@dataclass(kw_only=True)
+def array(shape: Callable[[int, Mapping[str, Any]], int | tuple[int, ...]]) -> Any:
+    """Zeros to work in, of a shape that depends on the number of parameters and the settings."""
+    return Field(lambda size, settings: np.zeros(shape(size, settings)))
+
+
 class Rule:
-    """Turns the gradient g into a direction d. The loop then steps: theta = theta - rate * d."""
+    """Turns the gradient g into a direction d. The loop then steps: theta[j] = theta[j] - rate * d."""
 
     label: ClassVar[str]
     equation: ClassVar[str] = ""  # LaTeX, for what cannot be read off `direction`
     needs: ClassVar[Needs] = Needs.ANY_BATCH
     takes_l1: ClassVar[bool] = False  # it has a sound proximal form
-    can_search: ClassVar[bool] = False  # d always points downhill, so a line search works
+    can_search: ClassVar[bool] = False  # d points downhill, and asking for it again changes nothing
     unit_step: ClassVar[bool] = False  # d has the right length already, so the natural rate is 1
     needs_decay: ClassVar[bool] = False  # its steps do not shrink with the gradient, so the rate must
-    slows_itself: ClassVar[bool] = (
-        False  # its steps already shrink with time, so the rate need only fall late
-    )
-    compiles: ClassVar[bool] = True  # else the loop runs as plain Python
+    self_decaying: ClassVar[bool] = False  # its steps shrink with time, so the rate need only fall late
+    compiles: ClassVar[bool] = True  # else the loop runs as plain Python, and `prepare` may use all of NumPy
+    declared: ClassVar[dict[str, Field]] = {}
 
-    objective: Evaluator
-    d: Floats = field(metadata={"vector": True})
+    # ---- What the loop calls, in this order
 
-    def __init_subclass__(cls) -> None:
-        dataclass(kw_only=True)(cls)
+    def look_ahead(self, j: int, value: float) -> float:
+        """Where parameter j should stand when the gradient is taken."""
+        return value
 
-    def direction(self, g: Floats, state: State) -> Floats:
+    def prepare(self, objective: Evaluator, theta: Floats, g: Floats, state: State) -> None:
+        """Work that needs the whole gradient at once. It must not change theta or g."""
+
+    def direction(self, j: int, g: float, t: float) -> float:
+        """For parameter j, whose gradient is g, in update t = 1, 2, ..."""
         raise NotImplementedError
 
+    # ---- For the settings that are left on auto
+
     @classmethod
-    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float | str:
-        return SEARCH if cls.unit_step else 1 / terrain.batch_smoothness
+    def automatic_rate(cls, smoothness: Smoothness, settings: Any) -> float | str:
+        return SEARCH if cls.unit_step else 1 / smoothness.of_batch
 
     @classmethod
     def automatic_settings(cls, noisy: bool) -> dict[str, float]:
@@ -79,32 +102,51 @@ class Rule:
         return {}
 
     @classmethod
-    def pace(cls, terrain: Smoothness, settings: Any, rate: float) -> float:
+    def effective_rate(cls, smoothness: Smoothness, settings: Any, rate: float) -> float:
         """The rate at which plain descent would cover the same ground along a valley's floor."""
         return rate
 
     @classmethod
-    def shortest_half_life(cls, terrain: Smoothness, settings: Any) -> float:
+    def shortest_half_life(cls, smoothness: Smoothness, settings: Any) -> float:
         return 10.0
+
+    # ---- For the trainer
 
     @classmethod
     def hyperparameters(cls) -> dict[str, Hyperparameter]:
         """By their names in the formula."""
-        return {
-            it.name: it.metadata["hyperparameter"] for it in fields(cls) if "hyperparameter" in it.metadata
-        }
+        return {name: field.hyperparameter for name, field in cls.declared.items() if field.hyperparameter}
 
     @classmethod
-    def begin(cls, objective: Evaluator, size: int, settings: Mapping[str, Any]) -> Self:
-        values = {symbol: settings[it.name] for symbol, it in cls.hyperparameters().items()}
-        vectors = {it.name: new_vector(size) for it in fields(cls) if "vector" in it.metadata}
-        return cls(objective=objective, **values, **vectors)
+    def begin(cls, size: int, settings: Mapping[str, Any]) -> Self:
+        return cls(*(field.first_value(size, settings) for field in cls.declared.values()))
 
     def memory(self) -> dict[str, Floats]:
         """What it carries from one update to the next."""
-        kept = (it.name for it in fields(self) if "vector" in it.metadata and it.name != "d")
-        return {name: getattr(self, name).copy() for name in kept}
+        return {name: getattr(self, name).copy() for name, field in self.declared.items() if field.is_memory}
 
-    def work(self) -> int:
-        """About how long `direction` takes, counted in values read from a table."""
-        return 200 + 8 * len(self.d)
+    @classmethod
+    def work(cls, rows: int, size: int) -> int:
+        """About how long an update takes once g is known, counted in values read from a table."""
+        return 200 + 8 * size
+
+
+def as_stage(written: Class) -> Class:
+    """The class as a named tuple of the fields that it declares or inherits, which numba can compile."""
+    rule: Any = written
+    _require_one_parameter(rule)
+    declared = rule.declared | {name: value for name, value in vars(rule).items() if isinstance(value, Field)}
+    members = {"declared": declared, "__module__": rule.__module__, "__doc__": rule.__doc__}
+    return cast(Class, stage(type(rule.__name__, (namedtuple(rule.__name__, declared), rule), members)))  # type: ignore[misc]
+
+
+def _require_one_parameter(rule: type[Rule]) -> None:
+    """In `direction`, np.sum(g**2) would be g**2, which is never what its author means."""
+    names = [step.argval for step in dis.get_instructions(rule.direction) if step.opcode in dis.hasname]
+    for before, name in pairwise(names):
+        found = getattr(np, name, None) if rule.direction.__globals__.get(before) is np else None
+        if not (found is None or isinstance(found, np.ufunc | float)):
+            raise TypeError(
+                f"{rule.__name__}.direction is a formula for one parameter, so it cannot use np.{name}. "
+                "Work on whole vectors in `prepare`, and write a choice as `a if condition else b`."
+            )

@@ -1,134 +1,157 @@
 """The optimisers. Each turns the gradient g into a direction d, and the loop steps against it.
 
 To add one, add a class here. Its settings, flags, controls, equation and editable text follow from it.
-Write vectors with `[:] =`, which changes them in place.
+`direction` is a formula for one parameter, j. The loop applies it to each.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import field
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from logreg_core.arrays import Floats
-from logreg_core.descent.rule import Hyperparameter, Needs, Rule, given, vector
+from logreg_core.descent.rule import Hyperparameter, Needs, Rule, array, as_stage, given, vector
 from logreg_core.descent.state import State
+from logreg_core.fast.products import add_scaled, copy, dot
+from logreg_core.fast.stages import Class
 from logreg_core.options import Option
 
 if TYPE_CHECKING:
+    from logreg_core.objective.evaluator import Evaluator
     from logreg_core.objective.smoothness import Smoothness
 
 OPTIMIZERS: dict[str, type[Rule]] = {}
 
 MOMENTUM = Hyperparameter(
     "momentum",
-    Option(0.9, float, "Momentum", "β: the share of the earlier gradients that each step keeps.", at_least=0, below=1),
-)  # fmt: skip
+    Option(
+        0.9,
+        float,
+        "Momentum",
+        "β: the share of the earlier gradients that each step keeps.",
+        at_least=0,
+        below=1,
+    ),
+)
 SQUARE_DECAY = Hyperparameter(
     "square_decay",
     Option(
-        None, float, "Square decay",
+        None,
+        float,
+        "Square decay",
         "ρ: the memory of the mean squared gradient (auto: 0.999, or 0.9 for full-batch RMSProp).",
-        at_least=0, below=1, none_word="auto",
+        at_least=0,
+        below=1,
+        none_word="auto",
     ),
-)  # fmt: skip
+)
 EPSILON = Hyperparameter(
     "epsilon", Option(1e-8, float, "Epsilon", "ε: keeps the step finite where the gradient is zero.", above=0)
 )
 MEMORY = Hyperparameter(
     "memory",
-    Option(10, int, "Memory", "How many past steps L-BFGS learns the curvature from.", at_least=1, at_most=200),
-)  # fmt: skip
+    Option(
+        10, int, "Memory", "How many past steps L-BFGS learns the curvature from.", at_least=1, at_most=200
+    ),
+)
 
 
-class Optimizer(Rule):
-    """A rule that users can choose by name."""
+def optimizer(name: str) -> Callable[[Class], Class]:
+    """Offer a rule to users, under this name."""
 
-    def __init_subclass__(cls, name: str) -> None:
-        super().__init_subclass__()
-        OPTIMIZERS[name] = cls
+    def register(written: Class) -> Class:
+        rule = as_stage(written)
+        OPTIMIZERS[name] = rule
+        return rule
+
+    return register
 
 
-class PlainDescent(Optimizer, name="gd"):
+@optimizer("gd")
+class PlainDescent(Rule):
     """Straight downhill."""
 
     label = "Plain descent"
     takes_l1 = can_search = True
 
-    def direction(self, g: Floats, state: State) -> Floats:
+    def direction(self, j: int, g: float, t: float) -> float:
         return g
 
 
-class Momentum(Optimizer, name="momentum"):
+@optimizer("momentum")
+class Momentum(Rule):
     """Polyak's heavy ball: gradients that agree add up to a velocity, and those that alternate cancel."""
 
     label = "Momentum"
     beta: float = given(MOMENTUM)
     v: Floats = vector()
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        self.v[:] = self.beta * self.v + g
-        return self.v
+    def direction(self, j: int, g: float, t: float) -> float:
+        self.v[j] = self.beta * self.v[j] + g
+        return self.v[j]
 
     @classmethod
-    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
-        return (1 - settings.momentum if terrain.noisy else 1) / terrain.batch_smoothness
+    def automatic_rate(cls, smoothness: Smoothness, settings: Any) -> float:
+        return (1 - settings.momentum if smoothness.noisy else 1) / smoothness.of_batch
 
     @classmethod
-    def pace(cls, terrain: Smoothness, settings: Any, rate: float) -> float:
+    def effective_rate(cls, smoothness: Smoothness, settings: Any, rate: float) -> float:
         return rate / (1 - settings.momentum)
 
 
-class Nesterov(Momentum, name="nesterov"):
+@optimizer("nesterov")
+class Nesterov(Momentum):
     """Momentum that looks one step ahead, in the form of Sutskever and others (2013)."""
 
     label = "Nesterov"
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        self.v[:] = self.beta * self.v + g
-        self.d[:] = g + self.beta * self.v
-        return self.d
+    def direction(self, j: int, g: float, t: float) -> float:
+        self.v[j] = self.beta * self.v[j] + g
+        return g + self.beta * self.v[j]
 
 
-class AdaGrad(Optimizer, name="adagrad"):
+@optimizer("adagrad")
+class AdaGrad(Rule):
     """Duchi, Hazan and Singer (2011): a parameter that has had large gradients takes smaller steps."""
 
     label = "AdaGrad"
-    slows_itself = True
+    self_decaying = True
     epsilon: float = given(EPSILON)
     s: Floats = vector()
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        self.s[:] = self.s + g**2
-        self.d[:] = g / (np.sqrt(self.s) + self.epsilon)
-        return self.d
+    def direction(self, j: int, g: float, t: float) -> float:
+        self.s[j] = self.s[j] + g**2
+        return g / (np.sqrt(self.s[j]) + self.epsilon)
 
     @classmethod
-    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
-        return 1 / terrain.column_size  # a step has about the rate's length, whatever the gradient's
+    def automatic_rate(cls, smoothness: Smoothness, settings: Any) -> float:
+        return 1 / smoothness.column_size  # a step has about the rate's length, whatever the gradient's
 
     @classmethod
-    def pace(cls, terrain: Smoothness, settings: Any, rate: float) -> float:
-        return rate / terrain.noise if terrain.noisy else 1 / terrain.smoothness
+    def effective_rate(cls, smoothness: Smoothness, settings: Any, rate: float) -> float:
+        return rate / smoothness.noise if smoothness.noisy else 1 / smoothness.of_all_rows
 
 
-class RMSProp(AdaGrad, name="rmsprop"):
+@optimizer("rmsprop")
+class RMSProp(AdaGrad):
     """Tieleman and Hinton (2012): AdaGrad that forgets old gradients."""
 
     label = "RMSProp"
-    needs_decay, slows_itself = True, False
+    needs_decay, self_decaying = True, False
     rho: float = given(SQUARE_DECAY)
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        self.s[:] = self.rho * self.s + (1 - self.rho) * g**2
-        self.d[:] = g / (np.sqrt(self.s) + self.epsilon)
-        return self.d
+    def direction(self, j: int, g: float, t: float) -> float:
+        self.s[j] = self.rho * self.s[j] + (1 - self.rho) * g**2
+        return g / (np.sqrt(self.s[j]) + self.epsilon)
 
     @classmethod
-    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
-        return (min(0.1, 0.02 * math.sqrt(terrain.batch)) if terrain.noisy else 0.1) / terrain.column_size
+    def automatic_rate(cls, smoothness: Smoothness, settings: Any) -> float:
+        return (
+            min(0.1, 0.02 * math.sqrt(smoothness.batch)) if smoothness.noisy else 0.1
+        ) / smoothness.column_size
 
     @classmethod
     def automatic_settings(cls, noisy: bool) -> dict[str, float]:
@@ -136,35 +159,35 @@ class RMSProp(AdaGrad, name="rmsprop"):
         return {SQUARE_DECAY.name: 0.999 if noisy else 0.9}
 
 
-class Adam(RMSProp, name="adam"):
+@optimizer("adam")
+class Adam(RMSProp):
     """Kingma and Ba (2015): RMSProp with momentum."""
 
     label = "Adam"
     beta: float = given(MOMENTUM)
     v: Floats = vector()
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        t = state.updates + 1
+    def direction(self, j: int, g: float, t: float) -> float:
         # Both averages start at 0, and would be too small at first.
         c_v = 1 / (1 - self.beta**t)
         c_s = 1 / (1 - self.rho**t)
-        self.v[:] = self.beta * self.v + (1 - self.beta) * g
-        self.s[:] = self.rho * self.s + (1 - self.rho) * g**2
-        self.d[:] = c_v * self.v / (np.sqrt(c_s * self.s) + self.epsilon)
-        return self.d
+        self.v[j] = self.beta * self.v[j] + (1 - self.beta) * g
+        self.s[j] = self.rho * self.s[j] + (1 - self.rho) * g**2
+        return c_v * self.v[j] / (np.sqrt(c_s * self.s[j]) + self.epsilon)
 
     @classmethod
     def automatic_settings(cls, noisy: bool) -> dict[str, float]:
         return {SQUARE_DECAY.name: 0.999}
 
     @classmethod
-    def shortest_half_life(cls, terrain: Smoothness, settings: Any) -> float:
+    def shortest_half_life(cls, smoothness: Smoothness, settings: Any) -> float:
         # A rate that falls faster than sqrt(s) forgets the first, large gradients would freeze the run.
-        forgetting = 0 if terrain.noisy else 2 * math.log(2) / (1 - settings.square_decay)
+        forgetting = 0 if smoothness.noisy else 2 * math.log(2) / (1 - settings.square_decay)
         return max(20 / (1 - settings.momentum), forgetting)
 
 
-class Fista(Optimizer, name="fista"):
+@optimizer("fista")
+class Fista(Rule):
     """Beck and Teboulle (2009): carry on past the last step, and take a plain step from there."""
 
     label = "FISTA"
@@ -175,20 +198,24 @@ class Fista(Optimizer, name="fista"):
     needs = Needs.ALL_ROWS
     takes_l1 = can_search = True
     last_theta: Floats = vector()
-    k: float = 0.0  # so that it is 1 after the first update, which has no last step
+    k: Floats = array(lambda size, settings: 2)  # k and k'; the first update has no last step to go past
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        next_k = (1 + math.sqrt(1 + 4 * self.k**2)) / 2
-        self.d[:] = max(self.k - 1, 0.0) / next_k * (state.theta - self.last_theta)
-        self.last_theta[:] = state.theta
-        state.theta[:] = state.theta + self.d
-        self.k = next_k
-        state.measure(self.objective)
-        self.d[:] = state.gradient
-        return self.d
+    def look_ahead(self, j: int, value: float) -> float:
+        share = (self.k[0] - 1) / self.k[1] if self.k[0] > 1 else 0.0
+        last_step = value - self.last_theta[j]
+        self.last_theta[j] = value
+        return value + share * last_step
+
+    def prepare(self, objective: Evaluator, theta: Floats, g: Floats, state: State) -> None:
+        self.k[0] = max(self.k[1], 1.0)
+        self.k[1] = (1 + math.sqrt(1 + 4 * self.k[0] ** 2)) / 2
+
+    def direction(self, j: int, g: float, t: float) -> float:
+        return g
 
 
-class Newton(Optimizer, name="newton"):
+@optimizer("newton")
+class Newton(Rule):
     """Step to the bottom of the bowl that has the cost's slope and curvature here."""
 
     label = "Newton"
@@ -196,24 +223,31 @@ class Newton(Optimizer, name="newton"):
     needs = Needs.ALL_ROWS
     can_search = unit_step = True
     compiles = False
+    d: Floats = array(lambda size, settings: size)
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        hessian = self.objective.hessian(state.theta)
-        state.rows_visited += self.objective.n
+    def prepare(self, objective: Evaluator, theta: Floats, g: Floats, state: State) -> None:
+        hessian = objective.hessian(theta)
+        state.rows_visited += objective.n
         if not np.isfinite(hessian).all():
-            return g * math.inf
+            self.d[:] = g * math.inf
+            return
         # Solve H d = g with each parameter in its own unit, where rounding is least.
         units = 1 / np.sqrt(np.maximum(np.diag(hessian), 1e-200))
-        bends, axes = np.linalg.eigh(hessian * units * units[:, None])
+        eigenvalues, axes = np.linalg.eigh(hessian * units * units[:, None])
         slopes = (g * units) @ axes
-        slopes[(bends < 1e-13) & (np.abs(slopes) < 1e-14)] = 0  # collinear columns: no move changes the cost
-        return self.objective.without_common_shift(units * (axes @ (slopes / np.maximum(bends, 1e-15))))
+        slopes[(eigenvalues < 1e-13) & (np.abs(slopes) < 1e-14)] = 0  # collinear columns: the cost is flat
+        self.d[:] = objective.without_common_shift(units * (axes @ (slopes / np.maximum(eigenvalues, 1e-15))))
 
-    def work(self) -> int:
-        return 1_000_000 + len(self.d) ** 2 * (self.objective.n + len(self.d))
+    def direction(self, j: int, g: float, t: float) -> float:
+        return self.d[j]
+
+    @classmethod
+    def work(cls, rows: int, size: int) -> int:
+        return 1_000_000 + size**2 * (rows + size)
 
 
-class LBFGS(Optimizer, name="lbfgs"):
+@optimizer("lbfgs")
+class LBFGS(Rule):
     """Nocedal (1980): Newton's step, with the curvature learnt from how the last steps changed the gradient."""
 
     label = "L-BFGS"
@@ -226,42 +260,47 @@ class LBFGS(Optimizer, name="lbfgs"):
     m: int = given(MEMORY)
     last_theta: Floats = vector()
     last_g: Floats = vector()
-    pairs: int = 0
-    steps: Floats = field(init=False)  # s, and y below: rings with one line to spare for the next pair
-    changes: Floats = field(init=False)
-    shares: Floats = field(init=False)
+    d: Floats = array(lambda size, settings: size)
+    # Rings, with one line to spare for the next pair.
+    steps: Floats = array(lambda size, settings: (settings[MEMORY.name] + 1, size))
+    changes: Floats = array(lambda size, settings: (settings[MEMORY.name] + 1, size))
+    shares: Floats = array(lambda size, settings: settings[MEMORY.name] + 1)
+    pairs: Floats = array(lambda size, settings: 1)  # how many have been kept so far
 
-    def __post_init__(self) -> None:
-        self.steps, self.changes = np.zeros((2, self.m + 1, len(self.d)))
-        self.shares = np.zeros(self.m + 1)
-
-    def direction(self, g: Floats, state: State) -> Floats:
+    def prepare(self, objective: Evaluator, theta: Floats, g: Floats, state: State) -> None:
         s, y, d, ring = self.steps, self.changes, self.d, self.m + 1
-        new = self.pairs % ring
-        s[new][:] = state.theta - self.last_theta
-        y[new][:] = g - self.last_g
-        if state.updates > 0 and s[new] @ y[new] > 0 and y[new] @ y[new] > 0:
-            self.pairs += 1
-        self.last_theta[:] = state.theta
-        self.last_g[:] = g
+        new = int(self.pairs[0]) % ring
+        for j in range(len(theta)):
+            s[new, j] = theta[j] - self.last_theta[j]
+            y[new, j] = g[j] - self.last_g[j]
+        copy(theta, self.last_theta)
+        copy(g, self.last_g)
+        if state.updates > 0 and dot(s[new], y[new]) > 0 and dot(y[new], y[new]) > 0:
+            self.pairs[0] += 1
 
         # The two-loop recursion: from the newest pair back, then forwards again.
-        d[:] = g
-        oldest = max(0, self.pairs - self.m)
-        for pair in range(self.pairs - 1, oldest - 1, -1):
+        pairs = int(self.pairs[0])
+        oldest = max(0, pairs - self.m)
+        copy(g, d)
+        for pair in range(pairs - 1, oldest - 1, -1):
             i = pair % ring
-            self.shares[i] = (s[i] @ d) / (s[i] @ y[i])
-            d[:] = d - self.shares[i] * y[i]
-        if self.pairs > 0:
-            i = (self.pairs - 1) % ring
-            d[:] = (s[i] @ y[i]) / (y[i] @ y[i]) * d
-        for pair in range(oldest, self.pairs):
+            self.shares[i] = dot(s[i], d) / dot(s[i], y[i])
+            add_scaled(-self.shares[i], y[i], d)
+        if pairs > 0:
+            i = (pairs - 1) % ring
+            scale = dot(s[i], y[i]) / dot(y[i], y[i])
+            for j in range(len(d)):
+                d[j] *= scale
+        for pair in range(oldest, pairs):
             i = pair % ring
-            d[:] = d + (self.shares[i] - (y[i] @ d) / (s[i] @ y[i])) * s[i]
-        return d
+            add_scaled(self.shares[i] - dot(y[i], d) / dot(s[i], y[i]), s[i], d)
+
+    def direction(self, j: int, g: float, t: float) -> float:
+        return self.d[j]
 
 
-class Saga(PlainDescent, name="saga"):
+@optimizer("saga")
+class Saga(PlainDescent):
     """Defazio, Bach and Lacoste-Julien (2014): plain steps on a gradient without noise. See batches.py."""
 
     label = "SAGA"
@@ -273,11 +312,12 @@ class Saga(PlainDescent, name="saga"):
     can_search = False
 
     @classmethod
-    def automatic_rate(cls, terrain: Smoothness, settings: Any) -> float:
-        return 1 / (3 * terrain.worst_batch_smoothness)
+    def automatic_rate(cls, smoothness: Smoothness, settings: Any) -> float:
+        return 1 / (3 * smoothness.of_worst_batch)
 
 
-class Svrg(Saga, name="svrg"):
+@optimizer("svrg")
+class Svrg(Saga):
     """Johnson and Zhang (2013): as SAGA, from a snapshot in each epoch."""
 
     label = "SVRG"

@@ -1,17 +1,13 @@
 """When a run ends."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from logreg_core.arrays import Floats
 from logreg_core.descent.state import State
-
-if TYPE_CHECKING:
-    from logreg_core.objective.evaluator import Evaluator
+from logreg_core.fast.stages import Record, stage
+from logreg_core.objective.evaluator import Evaluator
 
 
 class Reason(IntEnum):
@@ -25,41 +21,44 @@ class Reason(IntEnum):
     OVERFLOW = 5
 
 
-@dataclass
-class Stop:
+class Judged(Record):
+    reason: int = 0  # a Reason
+    streak: int = 0  # the times in a row that the rule has held
+    cost: float = math.nan  # when it was last judged
+
+
+@stage
+class Stop(NamedTuple):
     policy: int  # ITERATIONS, COST or GRADIENT
     threshold: float
     patience: int
     every_batch: bool  # the textbook way; else the rule is judged on all rows, between epochs
     last_update: int
     budget: int  # of rows
-
-    pause_at: int = 0
-    reason: int = Reason.NONE
-    streak: int = 0
-    judged_cost: float = math.nan
+    judged: Judged
 
     def fires(self, state: State) -> bool:
-        if state.updates >= self.pause_at:
-            return True
         if not math.isfinite(state.cost + state.gradient_norm + state.recent_loss):
-            self.reason = Reason.OVERFLOW
+            self.judged.reason = Reason.OVERFLOW
         elif state.batch_number == 0 and not self.every_batch and self.holds(state.cost, state.gradient_norm):
-            self.reason = self.policy
+            self.judged.reason = self.policy
         elif state.updates >= self.last_update or state.rows_visited >= self.budget:
-            self.reason = Reason.ITERATIONS if self.policy == Reason.ITERATIONS else Reason.BUDGET
-        return self.reason != Reason.NONE
+            self.judged.reason = Reason.ITERATIONS if self.policy == Reason.ITERATIONS else Reason.BUDGET
+        return self.judged.reason != Reason.NONE
 
-    def fires_on_batch(self, objective: Evaluator, state: State, g: Floats) -> bool:
+    def fires_on_batch(self, objective: Evaluator, theta: Floats, g: Floats, state: State) -> bool:
         if not math.isfinite(state.recent_loss):
-            self.reason = Reason.OVERFLOW
-        elif self.every_batch and self.holds(state.cost, objective.penalty.steepness(state.theta, g)):
-            self.reason = self.policy
-        return self.reason != Reason.NONE
+            self.judged.reason = Reason.OVERFLOW
+        elif self.every_batch and self.holds(state.cost, objective.penalty.gradient_norm(theta, g)):
+            self.judged.reason = self.policy
+        return self.judged.reason != Reason.NONE
 
     def holds(self, cost: float, gradient_norm: float) -> bool:
         """Judge the rule once. It must hold `patience` times in a row."""
-        value = abs(cost - self.judged_cost) if self.policy == Reason.COST else gradient_norm
-        self.judged_cost = cost
-        self.streak = self.streak + 1 if self.policy != Reason.ITERATIONS and value < self.threshold else 0
-        return self.streak >= self.patience
+        judged = self.judged
+        value = abs(cost - judged.cost) if self.policy == Reason.COST else gradient_norm
+        judged.cost = cost
+        judged.streak = (
+            judged.streak + 1 if self.policy != Reason.ITERATIONS and value < self.threshold else 0
+        )
+        return judged.streak >= self.patience

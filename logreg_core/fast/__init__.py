@@ -1,10 +1,9 @@
-"""The machinery for speed. It changes how fast the stages run, and nothing else.
+"""The machinery for speed. It changes how fast the trainer runs, and nothing else.
 
-    native.py  structs.py  elementwise.py   compile the stages, as they are written, with numba
-    machine.py  atomics.py                  numba's options and cache, and three instructions that it lacks
-    sums.py  layout.py  products.py         the pass over the rows
-    threads.py                              the other cores
-    elementary.py  shuffling.py  curvature.py
+    machine.py  cache.py            numba's options, and where compiled code is kept
+    stages.py  routines.py          named tuples with methods, and the functions that take them
+    products.py  elementary.py      the innermost loops, and exp and log for them
+    atomics.py  shuffling.py        what threads share, and each epoch's order
 
-With NUMBA_DISABLE_JIT=1 all of it runs as plain Python, so that a debugger can step through the loop.
+With NUMBA_DISABLE_JIT=1 everything runs as plain Python, so that a debugger can step through the loop.
 """

@@ -33,11 +33,3 @@ def log_one_plus(x: float) -> float:
     low = (1 + s * (1 / 3)) + f * (1 / 5 + s * (1 / 7))
     high = (1 / 9 + s * (1 / 11)) + f * ((1 / 13 + s * (1 / 15)) + f * (1 / 17 + s * (1 / 19)))
     return np.int32(exponent - 1023) * 0.6931471805599453 + 2 * r * (low + f * f * high)
-
-
-@compiled(inline=True)
-def power(base: float, exponent: float) -> float:
-    """base ** exponent. A long decay, like Adam's 0.999 ** t, takes a quicker way than the library's."""
-    if not (0 < base < 1 and exponent > 50):
-        return np.power(base, np.float64(exponent))
-    return 0.0 if exponent * (1 - base) > 700 else exp_minus(-exponent * np.log(base))

@@ -1,70 +1,41 @@
-"""How functions are compiled, and kept on disk for the next start."""
+"""The options with which numba compiles the trainer."""
 
-import pickle
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, serialize
+from numba.extending import register_jitable
+
+from logreg_core.fast.cache import DiskCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILING: bool = not numba.config.DISABLE_JIT
 CORES: int = numba.config.NUMBA_NUM_THREADS if COMPILING else 1
-# Numba's cache misses an edit to a function in another file. With this in their names, any edit renews it.
-_SOURCES = [
-    path for it in ("fast", "objective", "descent") for path in (Path(__file__).parents[1] / it).glob("*.py")
-]
-EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(_SOURCES)))
 
+# A division by zero gives inf or NaN, as in NumPy. Without numba's runtime, compiled code cannot make
+# arrays, and so counts no references to them in its inner loops.
+OPTIONS = {"error_model": "numpy", "_nrt": False}
 # Never "nnan" or "ninf": they would compile the overflow check away.
 FUSED, REORDERED = {"contract"}, {"contract", "reassoc", "nsz"}
 
 
-class _Checksummed(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """Damaged machine code must not run."""
-
-    def reduce(self, compiled: Any) -> tuple[int, bytes]:
-        payload = serialize.dumps(super().reduce(compiled))
-        return zlib.crc32(payload), payload
-
-    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
-        checksum, payload = stored
-        return super().rebuild(context, pickle.loads(payload)) if zlib.crc32(payload) == checksum else None
-
-
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache only saves time, so one that is damaged or full must not end the run."""
-
-    _impl_class = _Checksummed
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return self._load_overload(signature, context)  # without importing the compiler, which is slow
-        except Exception:  # unpickling damaged bytes can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, compiled)
-
-
-def jit(function: Callable[..., Any], *, cached: bool, **options: Any) -> Any:
-    """Compile a function that allocates nothing, when it is first called."""
-    function.__qualname__ += f"_{EDITION:x}"
-    # Without numba's runtime there are no reference counts in the inner loops.
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(
-        function
-    )
-    if cached and COMPILING:
+def jit(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function when it is first called, or load it from the disk."""
+    dispatcher = numba.njit(nogil=True, **OPTIONS, **options)(function)
+    if COMPILING:
         with suppress(RuntimeError, OSError):  # no writable cache folder: compile at each start instead
-            dispatcher._cache = _Cache(function)
+            dispatcher._cache = DiskCache(function)
     return dispatcher
+
+
+def is_at_hand(dispatcher: Any, signature: tuple[Any, ...]) -> bool:
+    """Whether it is compiled already, in memory or on disk."""
+    disk = dispatcher._cache
+    return signature in dispatcher.overloads or (
+        isinstance(disk, DiskCache) and disk.holds(signature, dispatcher.targetctx)
+    )
 
 
 def compiled(*, reorder: bool = False, inline: bool = False) -> Callable[[Function], Function]:
@@ -72,12 +43,17 @@ def compiled(*, reorder: bool = False, inline: bool = False) -> Callable[[Functi
     fastmath = REORDERED if reorder else FUSED
 
     def decorate(function: Function) -> Function:
-        return cast(Function, jit(function, cached=True, fastmath=fastmath, forceinline=inline))
+        return cast(Function, jit(function, fastmath=fastmath, forceinline=inline, no_cfunc_wrapper=True))
 
     return decorate
 
 
-def vectorised(method: Function) -> Function:
-    """Let a stage's method reorder its sums. Others keep NumPy's arithmetic, bit for bit."""
-    method.fastmath = REORDERED  # type: ignore[attr-defined]
-    return method
+def inlined(function: Function) -> Function:
+    """A small function that is compiled into its compiled callers, and stays plain Python for the others."""
+    return cast(Function, register_jitable(**OPTIONS, forceinline=True, fastmath=False)(function))
+
+
+def vectorised(function: Function) -> Function:
+    """Let a stage's method, or a routine, reorder its sums. Others keep NumPy's arithmetic, bit for bit."""
+    function.fastmath = REORDERED  # type: ignore[attr-defined]
+    return function

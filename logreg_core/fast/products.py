@@ -1,7 +1,25 @@
 """Vector and matrix products. Taking four lines at a time saves most of the trips to the vector."""
 
 from logreg_core.arrays import Floats, RowNumbers
-from logreg_core.fast.machine import compiled
+from logreg_core.fast.machine import compiled, inlined
+
+
+@inlined
+def copy(source: Floats, target: Floats) -> None:
+    for j in range(len(target)):
+        target[j] = source[j]
+
+
+@inlined
+def fill(target: Floats, value: float) -> None:
+    for j in range(len(target)):
+        target[j] = value
+
+
+@inlined
+def add_scaled(factor: float, source: Floats, target: Floats) -> None:
+    for j in range(len(target)):
+        target[j] += factor * source[j]
 
 
 @compiled(reorder=True, inline=True)
@@ -38,7 +56,7 @@ def add_dots(M: Floats, lines: RowNumbers, first: int, vector: Floats, out: Floa
 
 
 @compiled(reorder=True, inline=True)
-def add_mix(M: Floats, lines: RowNumbers, first: int, weights: Floats, out: Floats) -> None:
+def add_weighted(M: Floats, lines: RowNumbers, first: int, weights: Floats, out: Floats) -> None:
     """out += weights @ M[lines, first:]"""
     fours = len(weights) & ~3
     for i in range(0, fours, 4):

@@ -3,51 +3,110 @@
 A row's share of the gradient is its error times (1, x). So
 
     gradient = mean of error * (1, x)  +  l2 * theta
+
+Every gradient here leaves out the L1 term, which has none at 0.
 """
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Floats
+from logreg_core.arrays import Floats, new_vector
+from logreg_core.fast.products import copy
+from logreg_core.fast.routines import always_compiled
+from logreg_core.fast.stages import Record, stage
 from logreg_core.objective.curvature import hessian
 from logreg_core.objective.penalties import PenaltyTerm
-from logreg_core.objective.sums import Adder
+from logreg_core.objective.rows import ZERO
+from logreg_core.objective.sums import RowSums
 
 
-@dataclass(frozen=True)
-class Evaluator:
-    """An `Objective` as the loop holds it: with room to work in, so that no update allocates memory."""
+class Latest(Record):
+    loss: float = 0.0
+    cost: float = 0.0
+    gradient_norm: float = 0.0
+
+
+@stage
+class Evaluator(NamedTuple):
+    """An `Objective` as the loop holds it: with room to work in, so that no update allocates memory.
+
+    One pass over the rows gives both the cost and the gradient. The latest pass is kept, so asking for the
+    other at the same theta costs nothing.
+    """
 
     n: int
-    adder: Adder  # adds up the rows' losses and gradients
+    rows: RowSums
     penalty: PenaltyTerm
 
-    def measure(self, theta: Floats, gradient: Floats) -> float:
-        """Return J on all rows, and set the gradient of all but its L1 term."""
-        loss, slopes = self.adder.add_table(theta)
-        gradient[:] = slopes * (1 / self.n) + self.penalty.l2 * theta
-        return loss / self.n + self.penalty.l2_cost(theta) + self.penalty.l1_cost(theta)
+    latest: Latest
+    latest_theta: Floats
+    latest_gradient: Floats
 
-    def measure_batch(self, theta: Floats, first: int, count: int, gradient: Floats) -> float:
-        """Return the summed loss of `count` rows of this epoch's order, and set their gradient."""
+    def cost_and_gradient_norm(self, theta: Floats) -> tuple[float, float]:
+        """J on all rows, and the norm of its gradient."""
+        self.visit(theta)
+        return self.latest.cost, self.latest.gradient_norm
+
+    def smooth_cost(self, theta: Floats) -> float:
+        """J on all rows, without its L1 term."""
+        self.visit(theta)
+        return self.latest.cost - self.penalty.l1_cost(theta)
+
+    def full_gradient(self, theta: Floats, gradient: Floats) -> float:
+        """Set the gradient on all rows, and return their summed loss."""
+        self.visit(theta)
+        copy(self.latest_gradient, gradient)
+        return self.latest.loss
+
+    def batch_gradient(self, theta: Floats, first: int, count: int, gradient: Floats) -> float:
+        """The same for `count` rows, from place `first` of this epoch's order."""
         if count == 1:  # nothing to add up
-            loss, errors = self.adder.errors_of(theta, first)
-            gradient[:] = self.penalty.l2 * theta
-            self.adder.add_row(first, errors, gradient)
-        else:
-            loss, slopes = self.adder.add_batch(theta, first, count)
-            gradient[:] = slopes * (1 / count) + self.penalty.l2 * theta
+            row, errors = self.rows.row_at(first), self.rows.row_errors
+            loss = self.rows.measure_row(theta, row, errors)
+            for j in range(len(theta)):
+                gradient[j] = self.penalty.l2[j] * theta[j]
+            self.rows.add_row(row, errors, gradient)
+            return loss
+        return self.mean_gradient(theta, False, first, count, gradient)
+
+    @always_compiled
+    def visit(self, theta: Floats) -> None:
+        """Pass over all rows, unless the latest pass was at this very theta."""
+        changed = False
+        for j in range(len(theta)):
+            changed |= theta[j] != self.latest_theta[j]
+        if changed:
+            copy(theta, self.latest_theta)
+            loss = self.mean_gradient(theta, True, ZERO, self.n, self.latest_gradient)
+            self.latest.loss = loss
+            self.latest.cost = loss / self.n + self.penalty.l2_cost(theta) + self.penalty.l1_cost(theta)
+            self.latest.gradient_norm = self.penalty.gradient_norm(theta, self.latest_gradient)
+
+    def mean_gradient(self, theta: Floats, of_table: bool, first: int, count: int, gradient: Floats) -> float:
+        loss, sums = self.rows.add_up(theta, of_table, first, count)
+        for j in range(len(theta)):
+            gradient[j] = sums[j] * (1 / count) + self.penalty.l2[j] * theta[j]
         return loss
 
+    # ---- For Newton's method, in NumPy
+
     def hessian(self, theta: Floats) -> Floats:
-        """The curvature: the mean of p(1 - p) * (1, x)(1, x)', with the penalty's share on the diagonal."""
-        weights = self.adder.weights if self.adder.loss.weighted else None
-        return hessian(self.adder.X, theta, weights) / self.n + np.diag(self.penalty.l2)
+        """The loss's mean curvature, with the penalty's share on the diagonal."""
+        loss = self.rows.loss
+        summed = hessian(loss, self.rows.epoch, theta, self.rows.weights if loss.weighted else None)
+        return summed / self.n + np.diag(self.penalty.l2)
 
     def without_common_shift(self, move: Floats) -> Floats:
         """Softmax does not notice a change made to every class alike. Drop that, where no penalty does either."""
-        blocks = move.reshape(self.adder.loss.outputs, -1)
+        blocks = move.reshape(self.rows.loss.outputs, -1)
         if len(blocks) == 1:
             return move
         return (blocks - blocks.mean(axis=0) * (self.penalty.l2[: blocks.shape[1]] == 0)).ravel()
+
+
+def evaluator_of(rows: RowSums, penalty: PenaltyTerm) -> Evaluator:
+    nowhere, gradient = new_vector(len(penalty.l2)), new_vector(len(penalty.l2))
+    nowhere[:] = math.nan
+    return Evaluator(len(rows.y), rows, penalty, Latest(), nowhere, gradient)

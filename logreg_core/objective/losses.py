@@ -1,79 +1,142 @@
-"""The log loss of a row and its error p - y, from its score.
+"""The log loss: its value, its error p - y, its curvature and its probabilities, all from a row's scores.
 
-A loss takes a block of rows at a time, with one line of `scores` for each score that a row has. It returns
-their summed loss, and replaces each score by its error: the loss's derivative by that score.
+`of_block` takes a block of rows, with one line of `scores` for each score that a row has. It returns their
+summed loss, and replaces each score by its error: the loss's derivative by that score.
 """
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import NamedTuple
+
+import numpy as np
 
 from logreg_core.arrays import Floats
+from logreg_core.data.dataset import Dataset
 from logreg_core.fast.elementary import exp_minus, log_one_plus
 from logreg_core.fast.machine import compiled, vectorised
+from logreg_core.fast.stages import stage
+from logreg_core.objective.rows import Rows, rows_of
+
+SPARE_LINES = 3  # of `scores`, for a loss to work in
 
 
 @compiled(inline=True)
 def row_loss(score: float, y: float) -> tuple[float, float, float]:
-    """A row's log loss is straight + log(1 + tail), which cannot overflow. Also returns its error, p - y."""
+    """A row's log loss is positive_part + log(1 + tail), which cannot overflow. Also returns its error, p - y."""
     sign = 1 - 2 * y
     wrong = sign * score  # the score in favour of the wrong class
     tail = exp_minus(abs(score))
     return 0.0 if wrong < 0 else wrong, tail, (sign * tail if wrong < 0 else sign) / (1 + tail)
 
 
-@dataclass(frozen=True)
-class LogLoss:
+def sigmoid(scores: Floats) -> Floats:
+    tails = np.exp(-np.abs(scores))
+    return np.where(scores < 0, tails, 1.0) / (1 + tails)
+
+
+@stage
+class LogLoss(NamedTuple):
     """Two classes: p = sigmoid(score), and the loss is -log of the probability given to the row's class."""
 
-    outputs: ClassVar[int] = 1
-    weighted: ClassVar[bool] = False
+    weighted: bool = False
 
-    @vectorised
-    def of_block(self, scores: Floats, y: Floats, weights: Floats) -> float:
-        straights, product, series = 0.0, 1.0, 0.0
-        for i in range(len(y)):
-            straight, tail, scores[0, i] = row_loss(scores[0, i], y[i])
-            straights += straight
-            product *= 1 + tail  # so that one log serves the whole block
-            series += tail * (
-                1 - 0.5 * tail
-            )  # the same logs, for when they are too small to show in a product
-        return straights + (series if series < 1e-5 else math.log(product))
+    @property
+    def outputs(self) -> int:
+        return 1
 
-    def of_row(self, scores: Floats, y: Floats, weights: Floats) -> float:
-        straight, tail, scores[0, 0] = row_loss(scores[0, 0], y[0])
-        return straight + math.log(1 + tail)
+    @property
+    def curvature_bound(self) -> float:
+        """The most that p(1 - p) can be."""
+        return 0.25
 
+    def scores(self, X: Floats, theta: Floats) -> Floats:
+        return rows_of(X).times(theta)
 
-@dataclass(frozen=True)
-class WeightedLogLoss:
-    outputs: ClassVar[int] = 1
-    weighted: ClassVar[bool] = True
+    def probabilities(self, scores: Floats) -> Floats:
+        """Of the positive class."""
+        return sigmoid(scores)
+
+    def likeliest(self, scores: Floats) -> Floats:
+        return np.asarray(scores >= 0, np.float64)
+
+    def errors(self, scores: Floats, y: Floats) -> Floats:
+        return self.probabilities(scores) - y
+
+    def curvature(self, rows: Rows, theta: Floats, weights: Floats | None) -> Floats:
+        """The Hessian: the sum of weight * p(1 - p) * x x'."""
+        half_tails = np.exp(-0.5 * np.abs(rows.times(theta)))
+        roots = half_tails / (1 + half_tails * half_tails)
+        return rows.gram(roots if weights is None else roots * np.sqrt(weights))
 
     @vectorised
     def of_block(self, scores: Floats, y: Floats, weights: Floats) -> float:
         total = 0.0
+        if self.weighted:
+            for i in range(len(y)):
+                positive_part, tail, error = row_loss(scores[0, i], y[i])
+                scores[0, i] = weights[i] * error
+                total += weights[i] * (positive_part + log_one_plus(tail))
+            return total
+        product, series = 1.0, 0.0
         for i in range(len(y)):
-            straight, tail, error = row_loss(scores[0, i], y[i])
-            scores[0, i] = weights[i] * error
-            total += weights[i] * (straight + log_one_plus(tail))
-        return total
+            positive_part, tail, scores[0, i] = row_loss(scores[0, i], y[i])
+            total += positive_part
+            product *= 1 + tail  # so that one log serves the whole block
+            series += tail * (1 - 0.5 * tail)  # the same logs, if too small to show in a product
+        return total + (series if series < 1e-5 else math.log(product))
 
-    of_row = of_block
+    def of_row(self, scores: Floats, y: Floats, weights: Floats) -> float:
+        positive_part, tail, error = row_loss(scores[0, 0], y[0])
+        weight = weights[0] if self.weighted else 1.0
+        scores[0, 0] = weight * error
+        return weight * (positive_part + math.log(1 + tail))
 
 
-@dataclass(frozen=True)
-class SoftmaxLoss:
+@stage
+class SoftmaxLoss(NamedTuple):
     """Three or more classes: each has a score, and a probability in proportion to exp(score)."""
 
-    outputs: int
-    weighted: ClassVar[bool] = True
-    spare_lines: ClassVar[int] = 3  # of `scores`, to work in
+    classes: int
+    weighted: bool = True  # always, for without weights it would be no quicker
+
+    @property
+    def outputs(self) -> int:
+        return self.classes
+
+    @property
+    def curvature_bound(self) -> float:
+        """The largest eigenvalue that diag(p) - p p' can have."""
+        return 0.5
+
+    def scores(self, X: Floats, theta: Floats) -> Floats:
+        """A column for each class."""
+        return rows_of(X).times(theta.reshape(self.classes, -1).T)
+
+    def probabilities(self, scores: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def likeliest(self, scores: Floats) -> Floats:
+        return np.asarray(scores.argmax(axis=1), np.float64)
+
+    def errors(self, scores: Floats, y: Floats) -> Floats:
+        return self.probabilities(scores) - (y[:, None] == np.arange(self.classes))
+
+    def curvature(self, rows: Rows, theta: Floats, weights: Floats | None) -> Floats:
+        """The Hessian. The block of classes j and k is the sum of weight * (p_j [j = k] - p_j p_k) * x x'."""
+        roots = self.probabilities(rows.times(theta.reshape(self.classes, -1).T))
+        if weights is not None:
+            roots *= np.sqrt(weights)[:, None]
+        blocks = -rows.gram(roots).reshape(self.classes, rows.stride, self.classes, rows.stride)
+        # A class's own block is minus the sum of its others. Unlike p - p², that keeps its digits as p nears 1.
+        own = np.arange(self.classes)
+        blocks[own, :, own, :] = 0
+        blocks[own, :, own, :] = -blocks.sum(axis=2)
+        return blocks.reshape(len(theta), len(theta))
 
     @vectorised
     def of_block(self, scores: Floats, y: Floats, weights: Floats) -> float:
-        classes, rows = self.outputs, len(y)
+        classes, rows = self.classes, len(y)
         top, own, others = scores[classes], scores[classes + 1], scores[classes + 2]
         for i in range(rows):
             top[i], own[i], others[i] = -math.inf, 0.0, 0.0
@@ -109,13 +172,16 @@ class SoftmaxLoss:
                 line[i] = top[i] * (-rest if y[i] == k else odds)  # p - 1 for the row's own class
         return total
 
-    of_row = of_block
+    def of_row(self, scores: Floats, y: Floats, weights: Floats) -> float:
+        return self.of_block(scores, y, weights)
 
 
-Loss = LogLoss | WeightedLogLoss | SoftmaxLoss
+Loss = LogLoss | SoftmaxLoss
 
 
-def loss_for(classes: int, weighted: bool) -> Loss:
-    if classes > 2:
-        return SoftmaxLoss(classes)
-    return WeightedLogLoss() if weighted else LogLoss()
+def loss_for(classes: int, weighted: bool = False) -> Loss:
+    return SoftmaxLoss(classes) if classes > 2 else LogLoss(weighted)
+
+
+def loss_of(data: Dataset) -> Loss:
+    return loss_for(len(data.classes), data.weights is not None)

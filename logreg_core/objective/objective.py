@@ -12,11 +12,12 @@ import numpy as np
 from logreg_core.arrays import Floats, Indices, Mask
 from logreg_core.data.dataset import Dataset
 from logreg_core.memo import per_object
-from logreg_core.objective.evaluator import Evaluator
-from logreg_core.objective.layout import Rows
+from logreg_core.objective.evaluator import Evaluator, evaluator_of
+from logreg_core.objective.layout import Layout
 from logreg_core.objective.losses import loss_for
-from logreg_core.objective.penalties import NO_PENALTY, Penalty, PenaltyTerm
-from logreg_core.objective.sums import Adder
+from logreg_core.objective.penalties import NO_PENALTY, Penalty, penalty_term
+from logreg_core.objective.rows import rows_of
+from logreg_core.objective.sums import row_sums
 from logreg_core.objective.threads import helped
 
 WORTH_HELP = 3_000_000  # values in one pass; a shorter one ends before another core has woken
@@ -34,8 +35,9 @@ class Objective:
         penalty: Penalty = NO_PENALTY,
     ) -> None:
         self.loss, self.penalty = loss_for(classes, weights is not None), penalty
-        self._rows = Rows(X, y, weights)
-        self.X, self.y, self.weights, self.classes = self._rows.X, self._rows.y, weights, classes
+        self.layout = Layout(X, y, weights)
+        self.X, self.y, self.weights, self.classes = self.layout.X, self.layout.y, weights, classes
+        self.rows = rows_of(self.X)
         self.n, self.width = X.shape
         self.outputs = self.loss.outputs
         self.size = self.outputs * (self.width + 1)
@@ -45,20 +47,25 @@ class Objective:
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         """J, and the gradient of all but its L1 term."""
-        evaluator, gradient = self._evaluator, np.empty(self.size)
-        with helped(evaluator.adder, self.n * self.size > WORTH_HELP), np.errstate(all="ignore"):
-            return evaluator.measure(np.asarray(theta, np.float64), gradient), gradient
+        evaluator = self._visit(theta)
+        return float(evaluator.latest.cost), evaluator.latest_gradient.copy()
 
     def cost(self, theta: Floats) -> float:
-        return self.evaluate(theta)[0]
+        return float(self._visit(theta).latest.cost)
+
+    def _visit(self, theta: Floats) -> Evaluator:
+        evaluator = self._evaluator
+        with helped(evaluator.rows, self.n * self.size > WORTH_HELP), np.errstate(all="ignore"):
+            evaluator.visit(np.array(theta, np.float64).reshape(self.size))
+        return evaluator
 
     def hessian(self, theta: Floats) -> Floats:
         return self._evaluator.hessian(theta)
 
     def new_evaluator(self, batches: bool = False) -> Evaluator:
         """For one run, or one thread."""
-        penalty = PenaltyTerm.of(self.penalty, self.penalised, self.total_weight)
-        return Evaluator(self.n, Adder.of(self._rows, self.loss, batches), penalty)
+        penalty = penalty_term(self.penalty, self.penalised, self.total_weight)
+        return evaluator_of(row_sums(self.layout, self.loss, batches), penalty)
 
     @property
     def _evaluator(self) -> Evaluator:

@@ -1,12 +1,13 @@
 """The penalty on the size of the weights."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from logreg_core.arrays import Floats, Mask, new_vector
+from logreg_core.fast.machine import vectorised
+from logreg_core.fast.stages import stage
 
 
 class Penalty(NamedTuple):
@@ -19,45 +20,51 @@ class Penalty(NamedTuple):
 NO_PENALTY = Penalty()
 
 
-@dataclass
-class PenaltyTerm:
+@stage
+class PenaltyTerm(NamedTuple):
     """The penalty's share of J. Each parameter has its own two strengths, which are 0 for an intercept."""
 
     l2: Floats
     l1: Floats
     has_l2: bool
     has_l1: bool
-    scratch: Floats
 
-    @classmethod
-    def of(cls, penalty: Penalty, penalised: Mask, total_weight: float) -> Self:
-        l2, l1, scratch = (new_vector(len(penalised)) for _ in range(3))
-        l2[penalised], l1[penalised] = penalty.l2 / total_weight, penalty.l1 / total_weight
-        return cls(l2, l1, penalty.l2 > 0, penalty.l1 > 0, scratch)
-
+    @vectorised
     def l2_cost(self, theta: Floats) -> float:
-        if not self.has_l2:
-            return 0.0
-        self.scratch[:] = self.l2 * theta
-        return float(self.scratch @ theta) / 2
+        total = 0.0
+        if self.has_l2:
+            for j in range(len(theta)):
+                total += self.l2[j] * theta[j] * theta[j]
+        return total / 2
 
+    @vectorised
     def l1_cost(self, theta: Floats) -> float:
-        if not self.has_l1:
-            return 0.0
-        self.scratch[:] = np.abs(theta)
-        return float(self.scratch @ self.l1)
-
-    def shrink(self, theta: Floats, rate: float) -> None:
-        """L1's proximal step. |w| has no gradient at 0, so instead each weight moves towards 0 and stops there."""
+        total = 0.0
         if self.has_l1:
-            theta[:] = theta - np.minimum(np.maximum(theta, -rate * self.l1), rate * self.l1)
+            for j in range(len(theta)):
+                total += self.l1[j] * abs(theta[j])
+        return total
 
-    def steepness(self, theta: Floats, gradient: Floats) -> float:
+    def shrink(self, j: int, value: float, rate: float) -> float:
+        """L1's proximal step. |w| has no gradient at 0, so instead a weight moves towards 0 and stops there."""
+        reach = rate * self.l1[j]
+        return value - np.minimum(np.maximum(value, -reach), reach)
+
+    @vectorised
+    def gradient_norm(self, theta: Floats, gradient: Floats) -> float:
         """The length of J's gradient, given that of its smooth part. With L1, of its smallest subgradient."""
-        if not self.has_l1:
-            return math.sqrt(gradient @ gradient)
-        # At 0, L1 holds a weight back with any force up to its strength.
-        self.scratch[:] = np.where(
-            theta == 0, np.maximum(np.abs(gradient) - self.l1, 0.0), gradient + self.l1 * np.sign(theta)
-        )
-        return math.sqrt(self.scratch @ self.scratch)
+        total = 0.0
+        for j in range(len(theta)):
+            slope = gradient[j]
+            if self.has_l1 and theta[j] == 0:  # here L1 can cancel any slope up to its strength
+                slope = np.maximum(abs(slope) - self.l1[j], 0.0)
+            elif self.has_l1:
+                slope += self.l1[j] if theta[j] > 0 else -self.l1[j]
+            total += slope * slope
+        return math.sqrt(total)
+
+
+def penalty_term(penalty: Penalty, penalised: Mask, total_weight: float) -> PenaltyTerm:
+    l2, l1 = new_vector(len(penalised)), new_vector(len(penalised))
+    l2[penalised], l1[penalised] = penalty.l2 / total_weight, penalty.l1 / total_weight
+    return PenaltyTerm(l2, l1, bool(penalty.l2 > 0), bool(penalty.l1 > 0))

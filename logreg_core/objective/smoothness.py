@@ -10,14 +10,10 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
 from logreg_core.objective.curvature import hessian
+from logreg_core.objective.losses import LogLoss, loss_of
 from logreg_core.objective.objective import objective_of
 
 TOO_LARGE = "These columns hold numbers too large to train on as they are; standardise them."
-
-
-def _most_bend(data: Dataset) -> float:
-    """The most that a row's loss curves along its scores."""
-    return 0.25 if data.outputs == 1 else 0.5
 
 
 @per_object
@@ -25,8 +21,10 @@ def _second_moments(data: Dataset) -> Floats:
     """X'X / n, with the intercept's column of ones."""
     objective = objective_of(data)
     with np.errstate(over="ignore", invalid="ignore"):
+        # At theta = 0, every row of a two-class loss has the largest curvature that it can.
+        loss, zero = LogLoss(), np.zeros(objective.width + 1)
         moments = (
-            4 * hessian(objective.X, np.zeros(objective.width + 1), data.weights) / objective.total_weight
+            hessian(loss, objective.rows, zero, data.weights) / loss.curvature_bound / objective.total_weight
         )
     if not np.isfinite(moments).all():
         raise InputError(TOO_LARGE)
@@ -34,25 +32,25 @@ def _second_moments(data: Dataset) -> Floats:
 
 
 @per_object
-def _steepest(data: Dataset) -> float:
-    return _most_bend(data) * float(np.linalg.eigvalsh(_second_moments(data))[-1])
+def _largest_curvature(data: Dataset) -> float:
+    return loss_of(data).curvature_bound * float(np.linalg.eigvalsh(_second_moments(data))[-1])
 
 
 def smoothness(data: Dataset, l2: float) -> float:
     """L: no point of the cost curves more, so plain batch descent goes downhill at every rate below 2/L."""
-    return _steepest(data) + l2 / objective_of(data).total_weight
+    return _largest_curvature(data) + l2 / objective_of(data).total_weight
 
 
 @per_object
-def _row_bends(data: Dataset) -> Floats:
+def _row_curvatures(data: Dataset) -> Floats:
     """The most that each row's own weighted loss can curve."""
     shares = 1 if data.weights is None else data.weights / data.weights.mean()
-    return _most_bend(data) * shares * (1 + np.einsum("ij,ij->i", data.X, data.X))
+    return loss_of(data).curvature_bound * shares * objective_of(data).rows.squared_lengths()
 
 
 def row_smoothness(data: Dataset, l2: float) -> float:
     """L_max: as L, for the cost of any one row."""
-    return float(_row_bends(data).max()) + l2 / objective_of(data).total_weight
+    return float(_row_curvatures(data).max()) + l2 / objective_of(data).total_weight
 
 
 @dataclass(frozen=True)
@@ -68,22 +66,24 @@ class Smoothness:
         return self.batch < len(self.data.y)
 
     @property
-    def smoothness(self) -> float:
+    def of_all_rows(self) -> float:
         return smoothness(self.data, self.l2)
 
     @property
-    def batch_smoothness(self) -> float:
+    def of_batch(self) -> float:
         """A small batch can curve as much as a single row does: the trace, on average."""
-        typical = _most_bend(self.data) * float(np.trace(_second_moments(self.data)))
-        if self.noisy and self.data.weights is not None:  # a heavy row counts for more, and pulls harder
-            typical = float(np.average(_row_bends(self.data), weights=self.data.weights))
-        return self.smoothness + 2 * self._single_share * typical
+        typical = loss_of(self.data).curvature_bound * float(np.trace(_second_moments(self.data)))
+        if (
+            self.noisy and self.data.weights is not None
+        ):  # a heavy row counts for more, and has a larger gradient
+            typical = float(np.average(_row_curvatures(self.data), weights=self.data.weights))
+        return self.of_all_rows + 2 * self._single_share * typical
 
     @property
-    def worst_batch_smoothness(self) -> float:
+    def of_worst_batch(self) -> float:
         """From L_max for one row down to L for all of them."""
         share = self._single_share
-        return (1 - share) * self.smoothness + share * row_smoothness(self.data, self.l2)
+        return (1 - share) * self.of_all_rows + share * row_smoothness(self.data, self.l2)
 
     @property
     def column_size(self) -> float:

@@ -1,187 +1,147 @@
 """Add up the loss and the gradient of many rows, a block at a time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.arrays import Floats, RowNumbers, new_vector
+from logreg_core.arrays import Floats, new_vector
 from logreg_core.fast.atomics import prefetch
-from logreg_core.fast.machine import vectorised
-from logreg_core.fast.native import call
-from logreg_core.fast.products import add_dots, add_mix, total
-from logreg_core.objective.layout import Rows, count_segments
-from logreg_core.objective.losses import Loss, SoftmaxLoss
-from logreg_core.objective.threads import add_segments, new_board, take_segments
+from logreg_core.fast.machine import inlined
+from logreg_core.fast.products import fill
+from logreg_core.fast.routines import routine
+from logreg_core.fast.stages import stage
+from logreg_core.objective.layout import Layout, count_segments
+from logreg_core.objective.losses import SPARE_LINES, Loss
+from logreg_core.objective.rows import MOST_BLOCK_ROWS, Rows
+from logreg_core.objective.threads import add_segments, new_board
 
-BLOCK = 128  # rows handled together: few enough to stay in the fastest cache
-WHOLE_TABLE = -1  # in place of a batch's first place
-ZERO: Any = np.int64(0)  # as an argument, a plain 0 would make numba compile the function again
 LOOKAHEAD = 12  # single rows are fetched this many updates early
 
 
-@dataclass(frozen=True)
-class Adder:
-    """The rows, and one caller's room to add them up in. A batch is a stretch of `order`."""
+def sum_rows(
+    rows: Rows,
+    first: int,
+    end: int,
+    loss: Loss,
+    y: Floats,
+    weights: Floats,
+    theta: Floats,
+    scores: Floats,
+    sums: Floats,
+) -> None:
+    """Set `sums` to the gradient, and then the loss, of the rows at places `first` up to `end`."""
+    labels, shares = scores[len(scores) - 2], scores[len(scores) - 1]
+    fill(sums[: len(theta) + 1], 0.0)
+    for start in range(first, end, rows.block_rows):
+        count = min(rows.block_rows, end - start)
+        rows.score_block(start, count, theta, loss.outputs, scores)
+        rows.pick(start, count, y, labels)
+        if loss.weighted:
+            rows.pick(start, count, weights, shares)
+        if rows.shuffled:
+            for row in rows.order[start + rows.block_rows :][:count]:
+                fetch(rows, row, loss, y, weights)
+        sums[len(theta)] += loss.of_block(scores, labels[:count], shares)
+        rows.add_block(start, count, scores, loss.outputs, sums)
 
-    X: Floats
+
+@inlined
+def fetch(rows: Rows, row: int, loss: Loss, y: Floats, weights: Floats) -> None:
+    rows.fetch(row)
+    prefetch(y, row, 0)
+    if loss.weighted:
+        prefetch(weights, row, 0)
+
+
+@stage
+class RowSums(NamedTuple):
+    """The rows, and one caller's room to add them up in. A batch is a stretch of `epoch.order`."""
+
+    table: Rows  # in the order that is quickest to read
+    epoch: Rows  # in this epoch's order
+    loss: Loss
     y: Floats
     weights: Floats  # with a mean of 1
-    loss: Loss
-    columns: Floats
-    lines: RowNumbers
-    order: RowNumbers  # this epoch's
 
-    theta: Floats
+    kernel: Callable[..., None]  # sum_rows
     sums: Floats  # for each segment, and last for all of them: the gradient, then the loss
     scratch: Floats  # for each segment: lines of scores, then of labels and weights
-    errors: Floats  # of one row
+    row_errors: Floats
+    shared_theta: Floats
     board: NDArray[np.int64]  # where the cores share out the segments
 
-    add_up: Callable[..., None]
-    table_segment: Callable[..., None]
-    batch_segment: Callable[..., None]
-
-    @classmethod
-    def of(cls, rows: Rows, loss: Loss, batches: bool) -> Self:
-        (n, width), outputs = rows.X.shape, loss.outputs
-        size, segments = outputs * (width + 1), count_segments(n, width * outputs)
-        padded, lines = size // 8 * 8 + 24, outputs + SoftmaxLoss.spare_lines + 2  # cores share no cache line
-        by_table = sum_columns if rows.columns.shape[1] else sum_rows
-        return cls(
-            X=rows.X,
-            y=rows.y,
-            weights=rows.shares if loss.weighted else rows.y,  # never read without weights
-            loss=loss,
-            columns=rows.columns,
-            lines=rows.lines,
-            order=np.arange(n * batches, dtype=np.uint32),
-            theta=new_vector(size),
-            sums=new_vector((segments + 1) * padded).reshape(-1, padded),
-            scratch=new_vector(segments * lines * BLOCK + 1)[1:].reshape(segments, lines, BLOCK),
-            errors=np.zeros(outputs),
-            board=new_board(segments),
-            add_up=add_segments,
-            table_segment=by_table,
-            batch_segment=sum_rows if batches else by_table,
-        )
-
-    def add_table(self, theta: Floats) -> tuple[float, Floats]:
-        """The summed loss and gradient of all rows."""
-        return self.add_batch(theta, WHOLE_TABLE, len(self.y))
-
-    def add_batch(self, theta: Floats, first: int, count: int) -> tuple[float, Floats]:
-        self.theta[:] = theta
-        call(self.add_up, self, first, count)
+    def add_up(self, theta: Floats, of_table: bool, first: int, count: int) -> tuple[float, Floats]:
+        """The summed loss and gradient of `count` rows, from place `first` of the table or of the epoch."""
         sums = self.sums[len(self.sums) - 1]
-        return float(sums[len(theta)]), sums[: len(theta)]
+        if self.is_shared(count):
+            add_segments(self, theta, of_table, first, count)
+        else:
+            self.add_segment(theta, of_table, first, first + count, self.scratch[0], sums)
+        return sums[len(theta)], sums
 
-    def shares(self, count: int) -> bool:
+    def add_segment(
+        self, theta: Floats, of_table: bool, first: int, end: int, scores: Floats, sums: Floats
+    ) -> None:
+        rows = self.table if of_table else self.epoch
+        self.kernel(rows, first, end, self.loss, self.y, self.weights, theta, scores, sums)
+
+    def count_segments(self, count: int) -> int:
+        return count_segments(count, (self.epoch.stride - 1) * self.loss.outputs)
+
+    def is_shared(self, count: int) -> bool:
         """A sum of this many rows is shared among the cores."""
-        return count_segments(count, self.X.shape[1] * self.loss.outputs) > 1
-
-    take_segments = take_segments
+        return self.count_segments(count) > 1
 
     # ---- One row
 
-    def errors_of(self, theta: Floats, place: int) -> tuple[float, Floats]:
-        """The loss and the errors of the row at this place of the order."""
-        if place + LOOKAHEAD < len(self.order):
-            self.fetch(self.order[place + LOOKAHEAD])
-        return self.row_errors(theta, int(self.order[place]), self.errors), self.errors
+    def row_at(self, place: int) -> int:
+        """The row at this place of the epoch."""
+        order = self.epoch.order
+        if place + LOOKAHEAD < len(order):
+            fetch(self.epoch, order[place + LOOKAHEAD], self.loss, self.y, self.weights)
+        return order[place]
 
-    def errors_of_table(self, theta: Floats, errors: Floats) -> None:
-        for row in range(len(self.y)):
-            self.row_errors(theta, row, errors[row])
+    def fetch_ahead(self, place: int, lines: Floats) -> None:
+        """Start loading what a coming row needs from a caller's own array, which has a line for each row."""
+        if place + LOOKAHEAD < len(self.epoch.order):
+            prefetch(lines, self.epoch.order[place + LOOKAHEAD] * lines.shape[1], 0)
 
-    def row_errors(self, theta: Floats, row: int, errors: Floats) -> float:
-        x, scores = self.X[row], self.scratch[0]
+    def measure_row(self, theta: Floats, row: int, errors: Floats) -> float:
+        """Return a row's loss, and set its errors."""
+        scores = self.scratch[0]
         for k in range(self.loss.outputs):
-            block = theta[k * (len(x) + 1) :]
-            scores[k, 0] = block[0] + block[1:] @ x
+            scores[k, 0] = self.epoch.score_row(row, theta[k * self.epoch.stride :])
         loss = self.loss.of_row(scores, self.y[row:][:1], self.weights[row:])
         for k in range(self.loss.outputs):
             errors[k] = scores[k, 0]
         return loss
 
-    def add_row(self, place: int, errors: Floats, gradient: Floats) -> None:
+    def add_row(self, row: int, errors: Floats, gradient: Floats) -> None:
         """gradient += errors * (1, x)"""
-        x = self.X[self.order[place]]
         for k in range(self.loss.outputs):
-            block, error = gradient[k * (len(x) + 1) :], errors[k]
-            block[0] += error
-            slopes = block[1:]
-            for j in range(len(x)):
-                slopes[j] += error * x[j]
-
-    def fetch_ahead(self, place: int, lines: Floats) -> None:
-        """As `fetch`, for a caller's own array with a line for each row."""
-        if place + LOOKAHEAD < len(self.order):
-            prefetch(lines, self.order[place + LOOKAHEAD] * lines.shape[1], 0)
-
-    def fetch(self, row: np.uint32) -> None:
-        """Start loading a shuffled row that will be needed soon, so that nothing waits for memory."""
-        X, width = self.X, self.X.shape[1]
-        prefetch(self.y, row, 0)
-        if self.loss.weighted:
-            prefetch(self.weights, row, 0)
-        for j in range(0, width + 7, 8):
-            prefetch(X, row * width + j, 0)
+            self.epoch.add_row(row, errors[k], gradient[k * self.epoch.stride :])
 
 
-@vectorised
-def sum_columns(adder: Adder, first: int, start: int, end: int, segment: int, into: int) -> None:
-    """Sum rows `start` to `end` of the table, from its transposed copy."""
-    theta, columns, lines, loss = adder.theta, adder.columns, adder.lines, adder.loss
-    scores, sums, stride = adder.scratch[segment], adder.sums[into][: len(theta) + 1], len(lines) + 1
-    step = stride if loss.outputs == 1 else 8  # all classes use a few columns before the cache lets them go
-    sums[:] = 0.0
-    for done in range(start, end, BLOCK):
-        count = min(BLOCK, end - done)
-        for k in range(loss.outputs):
-            line = scores[k][:count]
-            for i in range(count):
-                line[i] = theta[k * stride]
-        for j in range(0, len(lines), step):
-            for k in range(loss.outputs):
-                weights = theta[k * stride + 1 + j : k * stride + min(1 + j + step, stride)]
-                add_mix(columns, lines[j:], done, weights, scores[k][:count])
-        sums[len(theta)] += loss.of_block(scores, adder.y[done : done + count], adder.weights[done:])
-        for k in range(loss.outputs):
-            sums[k * stride] += total(scores[k][:count])
-        for j in range(0, len(lines), step):
-            for k in range(loss.outputs):
-                slopes = sums[k * stride + 1 + j : k * stride + min(1 + j + step, stride)]
-                add_dots(columns, lines[j:], done, scores[k][:count], slopes)
-
-
-@vectorised
-def sum_rows(adder: Adder, first: int, start: int, end: int, segment: int, into: int) -> None:
-    """The same three steps with rows and columns swapped, on the table or on the batch that begins at `first`."""
-    theta, X, loss, whole = adder.theta, adder.X, adder.loss, first == WHOLE_TABLE
-    scores, sums, stride = adder.scratch[segment], adder.sums[into][: len(theta) + 1], X.shape[1] + 1
-    labels, weights = scores[len(scores) - 2], scores[len(scores) - 1]
-    rows = adder.lines if whole else adder.order[first:]
-    size = 64 if whole and stride > 33 else 32
-    sums[:] = 0.0
-    for done in range(start, end, size):
-        block = rows[done : min(done + size, end)]
-        for k in range(loss.outputs):
-            line = scores[k][: len(block)]
-            for i in range(len(block)):
-                line[i] = theta[k * stride]
-            add_dots(X, block, ZERO, theta[k * stride + 1 : (k + 1) * stride], line)
-        for i in range(len(block)):
-            labels[i] = adder.y[block[i]]
-            if loss.weighted:
-                weights[i] = adder.weights[block[i]]
-        if not whole:
-            for row in rows[done + size : done + size + len(block)]:
-                adder.fetch(row)
-        sums[len(theta)] += loss.of_block(scores, labels[: len(block)], weights)
-        for k in range(loss.outputs):
-            line = scores[k][: len(block)]
-            sums[k * stride] += total(line)
-            add_mix(X, block, ZERO, line, sums[k * stride + 1 : (k + 1) * stride])
+def row_sums(layout: Layout, loss: Loss, batches: bool) -> RowSums:
+    size, segments = loss.outputs * (layout.width + 1), count_segments(layout.n, layout.width * loss.outputs)
+    padded = size // 8 * 8 + 24  # cores share no cache line
+    lines = loss.outputs + SPARE_LINES + 2
+    table, weights = layout.for_passes, layout.shares if loss.weighted else layout.y  # else never read
+    sums = new_vector((segments + 1) * padded).reshape(-1, padded)
+    scratch = new_vector(segments * lines * MOST_BLOCK_ROWS + 1)[1:].reshape(segments, lines, -1)
+    theta = new_vector(size)
+    return RowSums(
+        table=table,
+        epoch=layout.for_batches(batches),
+        loss=loss,
+        y=layout.y,
+        weights=weights,
+        kernel=routine(sum_rows, table, 0, 0, loss, layout.y, weights, theta, scratch[0], sums[0]),
+        sums=sums,
+        scratch=scratch,
+        row_errors=np.zeros(loss.outputs),
+        shared_theta=theta,
+        board=new_board(segments),
+    )

@@ -6,9 +6,10 @@ import numpy as np
 
 from logreg_core.arrays import Floats
 from logreg_core.cancelling import Cancel
-from logreg_core.objective.curvature import hessian, weighted_gram
+from logreg_core.objective.curvature import hessian
 from logreg_core.objective.objective import Objective
 from logreg_core.objective.parameters import probabilities_of, scores_of
+from logreg_core.objective.rows import rows_of
 from logreg_core.optimum.algebra import inverse_root, pieces
 from logreg_core.optimum.lasso import proximal_step
 
@@ -26,7 +27,8 @@ class Curvature:
         self.share = (len(self.X) if weights is None else float(weights.sum())) / objective.total_weight
         self.matrix = np.zeros((objective.size, objective.size))
         for rows in pieces(len(self.X), objective.size, cancel):
-            self.matrix += hessian(self.X[rows], theta, None if weights is None else weights[rows])
+            part = None if weights is None else weights[rows]
+            self.matrix += hessian(objective.loss, rows_of(self.X[rows]), theta, part)
         self.matrix /= objective.total_weight
 
     def of_cost(self, objective: Objective, share: float = 1.0) -> Floats:
@@ -140,7 +142,7 @@ def class_steps(objective: Objective, theta: Floats, stride: int, cancel: Cancel
     for variance in variances:
         rows = np.flatnonzero(variance >= 0.02 * variance.mean())
         parts = (rows[part] for part in pieces(len(rows), objective.width, cancel))
-        block = sum(weighted_gram(X[part], np.sqrt(variance[part])) for part in parts)
+        block = sum(rows_of(X[part]).gram(np.sqrt(variance[part])) for part in parts)
         diagonal = ridge + spare * variance.mean() + 1e-7 * np.diagonal(block) + 1e-100
         if (
             root := inverse_root((block + np.diag(diagonal)) / objective.total_weight, MOST_INFLATION)

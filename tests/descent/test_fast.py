@@ -88,9 +88,9 @@ def test_derivatives_match_finite_differences(width):
     )
     nudges = 1e-6 * np.eye(width + 1)
     changes = [(objective.evaluate(theta + it), objective.evaluate(theta - it)) for it in nudges]
-    slopes, bends = (np.array([(up[k] - down[k]) / 2e-6 for up, down in changes]) for k in (0, 1))
+    slopes, curvatures = (np.array([(up[k] - down[k]) / 2e-6 for up, down in changes]) for k in (0, 1))
     np.testing.assert_allclose(objective.evaluate(theta)[1], slopes, atol=1e-7)
-    np.testing.assert_allclose(objective.hessian(theta), bends, atol=1e-6)
+    np.testing.assert_allclose(objective.hessian(theta), curvatures, atol=1e-6)
 
 
 def test_each_epoch_is_a_fair_permutation():
@@ -132,6 +132,7 @@ def python(code, **environment):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_replaced_and_a_full_one_does_no_harm(tmp_path, exams):
     expected, asks = (
         f"{lr.train(exams).iterations}\n",
@@ -141,17 +142,17 @@ def test_a_damaged_cache_is_replaced_and_a_full_one_does_no_harm(tmp_path, exams
     assert python(asks + TRAIN, NUMBA_CACHE_DIR=str(tmp_path)) == "False\n" + expected
     assert python(asks, NUMBA_CACHE_DIR=str(tmp_path)) == "True\n"
 
-    next(tmp_path.rglob("loop*.nbi")).write_bytes(b"\x80\x05 torn")
-    code = next(tmp_path.rglob("threads*.nbc"))
+    next(tmp_path.rglob("descend*.nbc")).write_bytes(b"\x80\x05 torn")
+    code = next(tmp_path.rglob("*visit*.nbc"))
     whole = code.read_bytes()
     code.write_bytes(whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:])
     no_room = "import resource, signal; signal.signal(signal.SIGXFSZ, signal.SIG_IGN); "
     no_room += "resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)); "
-    for prefix in [no_room] * (os.name == "posix") + [""]:
+    for prefix in [no_room, ""] if os.name == "posix" else [""]:
         assert python(prefix + TRAIN, NUMBA_CACHE_DIR=str(tmp_path), PYTHONDONTWRITEBYTECODE="1") == expected
     assert (
         python(
-            "import logreg_core.fast.machine as m; m._Cache.save_overload = None; " + TRAIN,
+            "import logreg_core.fast.cache as c; c.DiskCache.save_overload = None; " + TRAIN,
             NUMBA_CACHE_DIR=str(tmp_path),
         )
         == expected

@@ -3,71 +3,27 @@
 import math
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from logreg_core.analysis.checking.slips import Program
+from logreg_core.analysis.checking.wrong_gradients import WrongGradients
 from logreg_core.arrays import Floats, Indices, new_vector
 from logreg_core.data.dataset import Dataset
-from logreg_core.descent.batches import Gradients
-from logreg_core.descent.rates import Schedule
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.stages import Stages, schedule_of
 from logreg_core.descent.running.trainer import Trainer
-from logreg_core.descent.state import State
-from logreg_core.descent.stopping import Reason
+from logreg_core.descent.stopping import Judged, Reason
 from logreg_core.errors import InputError
-from logreg_core.objective.evaluator import Evaluator
 from logreg_core.optimum import Cancel, optimum
 
 # A slip may keep a stop rule from ever firing, so its replay gets this many times the run's updates.
 PATIENCE, FEWEST_UPDATES = 3, 50_000
 LOOK_EVERY = 10_000  # updates
 LAST_COSTS = 10  # so few costs may be the last ones of a run
-
-
-@dataclass
-class WrongGradients:
-    """The right gradient g, spoilt: g = kept * (scale * (g - apart * theta) + added * theta).
-
-    Every slip of the gradient is a choice of these numbers, so that one compiled loop replays them all.
-    """
-
-    right: Gradients
-    batch: int
-    factor: float
-    summed: bool
-    apart: Floats
-    added: Floats
-    kept: Floats
-    sequential: bool
-    schedule: Schedule
-    g: Floats
-    moved: Floats
-    slope: Floats
-
-    def gradient(self, objective: Evaluator, state: State) -> Floats:
-        first = state.batch_number * self.batch
-        count = min(self.batch, objective.n - first)
-        scale = self.factor * count if self.summed else self.factor
-        right = self.right.gradient(objective, state)
-        self.g[:] = self.kept * (scale * (right - self.apart * state.theta) + self.added * state.theta)
-        if self.sequential:
-            self.moved[:] = state.theta
-            for j in range(1, len(self.g)):
-                self.moved[j - 1] -= self.schedule.after(state.updates) * self.g[j - 1]
-                if count == objective.n:
-                    objective.measure(self.moved, self.slope)
-                else:
-                    objective.measure_batch(self.moved, first, count, self.slope)
-                spoilt = (
-                    scale * (self.slope[j] - self.apart[j] * self.moved[j]) + self.added[j] * self.moved[j]
-                )
-                self.g[j] = self.kept[j] * spoilt
-        return self.g
 
 
 class End(NamedTuple):
@@ -103,19 +59,22 @@ class Replayer:
             )
             return
         trainer = self._trainer(program, self._stopping(program))
-        stop = trainer.stages.stop
-        stop.last_update = min(stop.last_update, max(PATIENCE * self.run.iterations, FEWEST_UPDATES))
+        stages, longest = trainer.stages, max(PATIENCE * self.run.iterations, FEWEST_UPDATES)
+        stages.stop = stages.stop._replace(last_update=min(stages.stop.last_update, longest))
         while not (trainer.stop_reason or self.cancelled or self._is_lost(trainer)):
             trainer.advance(trainer.updates + LOOK_EVERY, self._cancel)
         ended = trainer.stop_reason is not None
         for extra in (0, 1):
             end = End(trainer.updates, trainer.theta * (1 if ended else math.nan))
             self._ends.setdefault(replace(program, extra_updates=extra), end)
-            stop.reason, stop.policy = Reason.NONE, Reason.ITERATIONS
-            stop.last_update, stop.budget = trainer.updates + 1 - extra, np.iinfo(np.int64).max
-            trainer.advance(stop.last_update, self._cancel)
-        history = trainer.stages.history
-        updates, costs, norms, _ = history.log[:, : history.logged][:, -2 * LAST_COSTS :]
+            stages.stop = stages.stop._replace(
+                policy=int(Reason.ITERATIONS),
+                last_update=trainer.updates + 1 - extra,
+                budget=np.iinfo(np.int64).max,
+                judged=Judged(),
+            )
+            trainer.advance(stages.stop.last_update, self._cancel)
+        updates, costs, norms, _ = stages.history.log_so_far()[:, -2 * LAST_COSTS :]
         self._known_costs[program.path].update(
             zip(updates[norms >= 0].astype(int), costs[norms >= 0], strict=True)
         )
@@ -161,20 +120,19 @@ class Replayer:
         stages = trainer.stages
         if len(updates) > 50 and (not self.run.stochastic or updates[-1] - updates[0] < 5 * len(updates)):
             # The history has them all, if it is read before it is thinned.
-            stages.history.exact_until = int(updates[-1]) + 1
+            stages.history = stages.history._replace(exact_until=int(updates[-1]) + 1)
             while trainer.updates < updates[-1] and not trainer.stop_reason and not self.cancelled:
                 trainer.run_chunk(int(updates[-1]))
                 logged, values = trainer.curve_so_far()
                 _, wanted, found = np.intersect1d(updates, logged, assume_unique=True, return_indices=True)
                 costs[wanted] = values[found]
             return
-        gradient = new_vector(len(trainer.theta))
         for place, count in enumerate(updates.tolist()):
             trainer.advance(count, self._cancel)
             if trainer.updates != count:
                 return
             with np.errstate(all="ignore"):
-                costs[place] = stages.objective.measure(trainer.theta, gradient)
+                costs[place], _ = stages.objective.cost_and_gradient_norm(trainer.theta)
 
     @property
     def cancelled(self) -> bool:
@@ -224,9 +182,9 @@ class Replayer:
         objective, penalty = self.run.objective, stages.objective.penalty
         intercepts = ~objective.penalised
         if program.start is not None:
-            stages.state.theta[:] = program.start
+            stages.theta[:] = program.start
         if program.intercept == "none":
-            stages.state.theta[intercepts] = 0
+            stages.theta[intercepts] = 0
         if program.intercept == "penalised":
             penalty.l2[:], penalty.l1[:] = penalty.l2.max(), penalty.l1.max()
 
@@ -241,12 +199,25 @@ class Replayer:
         if program.intercept == "penalised in the gradient":
             l2[:] = l2.max()
         scale = factor * self.run.batch_size if summed else factor
-        apart, added, kept, g, moved, slope = (new_vector(objective.size) for _ in range(6))
-        apart[:], added[:] = (penalty.l2, l2) if program.penalty_apart else (0.0, scale * (l2 - penalty.l2))
+        removed, added, kept, g, moved, slope = (new_vector(objective.size) for _ in range(6))
+        removed[:], added[:] = (
+            (penalty.l2, l2) if program.penalty_outside else (0.0, scale * (l2 - penalty.l2))
+        )
         kept[:] = objective.penalised if program.intercept == "none" else 1.0
         stages.batches = WrongGradients(  # type: ignore[assignment]
-            stages.batches, self.run.batch_size, factor, summed, apart, added, kept,
-            program.sequential, schedule_of(self.run.resolved), g, moved, slope,
-        )  # fmt: skip
+            right=stages.batches,
+            batch_size=self.run.batch_size,
+            factor=float(factor),
+            summed=summed,
+            removed=removed,
+            added=added,
+            kept=kept,
+            sequential=program.sequential,
+            schedule=schedule_of(self.run.resolved),
+            g=g,
+            moved=moved,
+            slope=slope,
+        )
         # The student's stop rule sees the student's gradient.
-        stages.stop.every_batch |= not self.run.stochastic and stages.stop.policy == Reason.GRADIENT
+        if not self.run.stochastic and stages.stop.policy == Reason.GRADIENT:
+            stages.stop = stages.stop._replace(every_batch=True)

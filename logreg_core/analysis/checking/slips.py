@@ -15,7 +15,7 @@ class Program:
 
     extra_updates: int = 0
     divisor: Literal["n", "2n", "none"] = "n"
-    penalty_apart: bool = False  # the penalty's gradient is added after the dividing
+    penalty_outside: bool = False  # the penalty's gradient is added after the dividing
     sign: int = 1
     intercept: Literal["free", "none", "penalised", "penalised in the gradient"] = "free"
     sequential: bool = False
@@ -74,19 +74,19 @@ SLIPS = (
         "summed_gradient", "The gradient is a sum",
         "Your gradient is summed over the rows: divide it by their number.",
         f"g = {_SUM}", _MEAN_GRADIENT,
-        [{"divisor": "none"}, {"divisor": "none", "penalty_apart": True}], _steps_by_gradient,
+        [{"divisor": "none"}, {"divisor": "none", "penalty_outside": True}], _steps_by_gradient,
     ),
     Slip(
         "halved_gradient", "The gradient is halved",
         "Your gradient is divided by 2n: the 2 belongs to the squared error, so divide by n.",
         rf"g = \frac{{1}}{{2n}} {_SUM}", _MEAN_GRADIENT,
-        [{"divisor": "2n"}, {"divisor": "2n", "penalty_apart": True}], _steps_by_gradient,
+        [{"divisor": "2n"}, {"divisor": "2n", "penalty_outside": True}], _steps_by_gradient,
     ),
     Slip(
         "ascent", "The step goes uphill",
         "Your step has the wrong sign: subtract the gradient, and take the error as p − y.",
         r"\theta \gets \theta + \alpha g", r"\theta \gets \theta - \alpha g",
-        [{"sign": -1}, {"sign": -1, "penalty_apart": True}], _steps_by_gradient,
+        [{"sign": -1}, {"sign": -1, "penalty_outside": True}], _steps_by_gradient,
     ),
     Slip(
         "no_intercept", "There is no intercept",
@@ -176,7 +176,7 @@ def programs(run: Run, slips: Sequence[Slip]) -> Iterator[Program]:
             program.solved and any(slip.in_the_loop for slip in slips)
         ):
             continue
-        if (program.penalty_apart or program.intercept == "penalised in the gradient") and not (
+        if (program.penalty_outside or program.intercept == "penalised in the gradient") and not (
             run.settings.l2 and _steps_by_gradient(run)
         ):
             continue

@@ -11,7 +11,6 @@ from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.settings import MOST_ROWS, Settings
 from logreg_core.descent.running.trainer import Trainer
 from logreg_core.errors import InputError
-from logreg_core.objective.parameters import probabilities_of, scores_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,28 +45,30 @@ def work_out(run: Run, number: int, cancel: Cancel | None = None) -> Step:
     trainer = _again(run, run.resolved.but(stop="iterations", threshold=number + 1))
     trainer.advance(number - 1, cancel)
     stages, data = trainer.stages, run.data
-    before, memory = trainer.theta.copy(), stages.rule.memory()
+    before, memory = trainer.theta.copy(), trainer.memory()
     first = stages.state.batch_number * run.batch_size
     trainer.advance(trainer.updates + 1)
 
     rows = np.arange(len(data.y))
     if run.stochastic:
-        rows = stages.objective.adder.order[first : first + run.batch_size].astype(np.intp)
-    scores = scores_of(data.X[rows] if run.stochastic else data.X, before)
-    probabilities = probabilities_of(scores)
-    truth = data.y[rows] if data.outputs == 1 else data.y[rows, None] == np.arange(data.outputs)
+        rows = stages.objective.rows.epoch.order[first : first + run.batch_size].astype(np.intp)
+    loss = run.objective.loss
+    scores = loss.scores(data.X[rows] if run.stochastic else data.X, before)
     return Step(
         number=trainer.updates,
         epoch=math.ceil(trainer.updates / stages.state.batches_per_epoch),
         rows=rows,
         scores=scores,
-        probabilities=probabilities,
-        errors=probabilities - truth,
+        probabilities=loss.probabilities(scores),
+        errors=loss.errors(scores, data.y[rows]),
         gradient=stages.batches.g,
-        rate=stages.state.last_rate,
-        hyperparameters={symbol: getattr(stages.rule, symbol) for symbol in stages.rule.hyperparameters()},
+        rate=float(stages.state.last_rate),
+        hyperparameters={
+            symbol: getattr(run.resolved, given.name)
+            for symbol, given in stages.rule.hyperparameters().items()
+        },
         state_before=memory,
-        state_after=stages.rule.memory(),
+        state_after=trainer.memory(),
         before=before,
         after=trainer.theta,
         cost_before=run.objective.cost(before),

@@ -84,7 +84,7 @@ def _with_decay(chosen: Settings, smoothness: Smoothness) -> Settings:
     half_life = _half_life(chosen, smoothness, schedule)
     if (
         last_update(chosen, len(smoothness.data.y)) < fewest_halvings * half_life
-        or chosen.method.slows_itself
+        or chosen.method.self_decaying
     ):
         schedule, half_life = "cosine", _half_life(chosen, smoothness, "cosine")
     return chosen.but(schedule=schedule, half_life=half_life)
@@ -95,7 +95,7 @@ def _half_life(chosen: Settings, smoothness: Smoothness, schedule: str) -> float
     if schedule == "cosine":
         return horizon / 2  # so that the rate reaches zero with the last update
     # Three times the updates that shrink the error by a factor of e in its slowest direction.
-    pace = chosen.method.pace(smoothness, chosen, chosen.first_rate)
+    pace = chosen.method.effective_rate(smoothness, chosen, chosen.first_rate)
     needed = 3 / max(pace * flattest_curvature(smoothness.data, chosen.l2), 1e-300)
     if schedule == "exponential" and smoothness.noisy:
         needed *= 30  # the rate must still be of use when the noise has gone
@@ -114,6 +114,6 @@ def flattest_curvature(data: Dataset, l2: float) -> float:
     rough = assemble(sample, Settings(optimizer="newton", learning_rate=SEARCH, stop="cost", threshold=1e-4))
     rough.begin()
     rough.run_until(10 if whole.size <= 200 else 0)  # many terms make a step too slow to wait for
-    eigenvalues = np.linalg.eigvalsh(sample.hessian(rough.state.theta))
+    eigenvalues = np.linalg.eigvalsh(sample.hessian(rough.theta))
     # Collinear columns add directions that change nothing.
     return float(eigenvalues[eigenvalues >= 1e-13 * eigenvalues[-1]][0])

@@ -19,7 +19,6 @@ from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.stages import Stages, assemble, schedule_of
 from logreg_core.descent.stopping import Reason
 from logreg_core.errors import InputError, expect
-from logreg_core.objective.layout import is_large
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.smoothness import TOO_LARGE
 from logreg_core.objective.threads import helped
@@ -52,26 +51,26 @@ class Trainer:
         self.stages = assemble(self.objective, self.resolved)
         if adapt:
             adapt(self.stages)
-        self._batch, self._large = settings.batch_rows(self.objective.n), is_large(self.objective.X)
+        self._batch, self._large = settings.batch_rows(self.objective.n), self.objective.layout.is_large
         self._clock = [(0, 0.0)]
         self._loaded = False
-        with helped(self.stages.objective.adder, self._large):
+        with helped(self.stages.objective.rows, self._large):
             self.stages.begin()
-        if not self.stages.history.logged:
+        if not self.stages.history.written.points:
             far_out = "The starting point is so far out that its cost overflows; choose smaller numbers."
             raise InputError(far_out if settings.start else TOO_LARGE)
 
     @property
     def updates(self) -> int:
-        return self.stages.state.updates
+        return int(self.stages.state.updates)
 
     @property
     def theta(self) -> Floats:
-        return self.stages.state.theta
+        return self.stages.theta
 
     @property
     def stop_reason(self) -> StopReason | None:
-        reason = Reason(self.stages.stop.reason)
+        reason = Reason(self.stages.stop.judged.reason)
         return cast(StopReason, reason.name.lower()) if reason else None
 
     def advance(self, until: int, cancel: Cancel | None = None) -> None:
@@ -84,11 +83,13 @@ class Trainer:
         """Train for a moment."""
         stages = self.stages
         if not self._loaded:
-            stages.run_until(0)  # compile or load the loop before the clock starts
+            stages.compile()  # before the clock starts
             self._loaded = True
         pause_at = int(min(until, self.updates + min(self._chunk_size(), stages.history.make_room())))
         began = time.perf_counter()
-        with helped(stages.objective.adder, stages.objective.adder.shares(self._batch) or self._ends_epoch()):
+        with helped(
+            stages.objective.rows, stages.objective.rows.is_shared(self._batch) or self._ends_epoch()
+        ):
             stages.run_until(pause_at)
         if len(self._clock) > 1000:
             del self._clock[1:-1:2]
@@ -104,26 +105,34 @@ class Trainer:
         measured = self._batch < objective.n and self.updates < self.stages.history.exact_until
         passes = 3 if self.resolved.learning_rate == SEARCH else 1
         work = passes * (self._batch + objective.n * measured) * (objective.size + 8 * objective.outputs)
-        size = CHUNK_WORK // (work + self.stages.rule.work()) + 1
+        work += self.stages.rule.work(objective.n, objective.size)
+        if typed := self.stages.typed_rule:
+            work += len(typed.instructions) * (40 + 16 * objective.size)
+        size = CHUNK_WORK // work + 1
         if self._batch < objective.n and self._large:  # an epoch's last update gets a chunk of its own
             return max(1, min(size, state.batches_per_epoch - state.batch_number - 1))
         return size
 
+    def memory(self) -> dict[str, Floats]:
+        """What the rule carries from one update to the next, by the names in its equation."""
+        typed, text = self.stages.typed_rule, self.resolved.rule
+        return typed.own_names(text) if typed and text else self.stages.rule.memory()
+
     def progress(self) -> Progress:
-        history = self.stages.history
-        return Progress(self.updates, self.stages.stop.last_update, float(history.log[1, history.logged - 1]))
+        cost = float(self.stages.history.log_so_far()[1, -1])
+        return Progress(self.updates, self.stages.stop.last_update, cost)
 
     def curve_so_far(self) -> tuple[Floats, Floats]:
-        updates, costs = self.stages.history.log[:2, : self.stages.history.logged].copy()
+        updates, costs = self.stages.history.log_so_far()[:2].copy()
         return updates, costs
 
     def result(self) -> Run:
         """The run as it stands. One that has not ended counts as cancelled."""
         recorder = self.stages.history
-        log, path = recorder.log[:, : recorder.logged], recorder.path[: recorder.marks]
+        log, path = recorder.log_so_far(), recorder.path_so_far()
         end, theta = self._last_finite(log, path)
         log = np.column_stack([log[:, : np.searchsorted(log[0], end[0])], end])
-        if recorder.was_thinned:
+        if recorder.written.was_thinned:
             log = thinned(log)
         path = path[path[:, 0] < end[0]]
         clock = np.array(self._clock, dtype=np.float64)
@@ -148,7 +157,7 @@ class Trainer:
             for mark in (now, *path[path[:, 0] > last_exact[0]][::-1]):
                 cost, gradient = self.objective.evaluate(mark[2:])
                 with np.errstate(all="ignore"):
-                    norm = self.stages.objective.penalty.steepness(mark[2:], gradient)
+                    norm = self.stages.objective.penalty.gradient_norm(mark[2:], gradient)
                 if math.isfinite(cost + norm):
                     return np.array([mark[0], cost, norm, mark[1]]), mark[2:]
         return last_exact, self.stages.history.last_finite
@@ -179,11 +188,13 @@ def warm_up(data: Dataset, settings: Settings) -> None:
     """Compile this method, or load it from the disk's cache."""
     stages = _stand_in(data, settings)
     stages.begin()
-    stages.run_until(0)
+    stages.compile()
 
 
 def _stand_in(data: Dataset, settings: Settings) -> Stages:
     """Stages of the same kinds as the run's, without the work of choosing its automatic settings."""
-    numbers = {it.name: it.option.default or 0.5 for it in settings.method.hyperparameters().values()}
+    numbers = {
+        given.name: given.option.default or 0.5 for given in settings.method.hyperparameters().values()
+    }
     rate = SEARCH if settings.searches else 1.0
     return assemble(objective_of(data), settings.but(learning_rate=rate, start=None, budget=1, **numbers))

@@ -115,7 +115,7 @@ def _can_level(run: Run) -> bool:
     kept = settings.to_dict()["momentum"] if settings.uses("momentum") else 0.0
     return (
         settings.schedule == "constant"
-        and not settings.method.slows_itself
+        and not settings.method.self_decaying
         and run.iterations * (1 - kept) > 10
     )
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from logreg_core.descent.rule import Needs, Rule
+from logreg_core.descent.rule import Rule
 from logreg_core.descent.typed.syntax import RuleError, parse
 
 if TYPE_CHECKING:
@@ -28,8 +28,10 @@ STARTERS = {
 
 def formula_of(method: type[Rule]) -> str | None:
     """`direction` in the rule language, without values for its hyperparameters. None if it has no such form."""
-    if method.needs is Needs.ALL_ROWS:
+    if method.prepare is not Rule.prepare or method.look_ahead is not Rule.look_ahead:
         return None
+    if set(method.declared) & set(method.direction.__code__.co_varnames):
+        return None  # m and self.m would become one name
     return _as_text(method.direction, tuple(method.hyperparameters()))
 
 
@@ -40,10 +42,11 @@ def _as_text(direction: Callable[..., object], hyperparameters: tuple[str, ...])
     lines = []
     for statement in definition.body:
         if isinstance(statement, ast.Return) and statement.value:
-            lines.append(f"theta = theta - rate*{ast.unparse(statement.value)}")
-        elif not isinstance(statement, ast.Expr) and ast.unparse(statement) != "t = state.updates + 1":
+            step = ast.BinOp(ast.Name("rate"), ast.Mult(), statement.value)
+            lines.append(f"theta = theta - {ast.unparse(step)}")
+        elif not isinstance(statement, ast.Expr):
             lines.append(ast.unparse(statement))
-    text = re.sub(r"\b(self|state|np|math)\.|\[:\]|(?<=\bm(?:ax|in))imum\b", "", "\n".join(lines))
+    text = re.sub(r"\b(self|np|math)\.|\[j\]|(?<=\bm(?:ax|in))imum\b", "", "\n".join(lines))
     text = re.sub(r" (\*\*|[*/]) ", r"\1", text)
     try:
         parse("".join(f"{symbol} = 0\n" for symbol in hyperparameters) + text)
@@ -57,9 +60,9 @@ def text_of(settings: Settings) -> str | None:
     if settings.rule or (formula := formula_of(settings.method)) is None:
         return settings.rule
     lines = []
-    for symbol, it in settings.method.hyperparameters().items():
-        value = getattr(settings, it.name)
+    for symbol, declared in settings.method.hyperparameters().items():
+        value = getattr(settings, declared.name)
         if value is None:
-            value = settings.method.automatic_settings(noisy=settings.batch_size is not None)[it.name]
-        lines.append(f"{symbol} = {it.option.show(value)}")
+            value = settings.method.automatic_settings(noisy=settings.batch_size is not None)[declared.name]
+        lines.append(f"{symbol} = {declared.option.show(value)}")
     return "\n".join([*lines, formula])

@@ -2,23 +2,19 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.arrays import Floats, new_vector
-from logreg_core.descent.rates import Schedule
-from logreg_core.descent.rule import Rule
-from logreg_core.descent.state import State
+from logreg_core.arrays import Floats
 from logreg_core.descent.typed.syntax import GIVEN, Node, parse
-from logreg_core.fast.elementary import power
 from logreg_core.fast.machine import compiled
-from logreg_core.fast.native import call
-from logreg_core.objective.evaluator import Evaluator
+from logreg_core.fast.products import dot
+from logreg_core.fast.routines import routine
+from logreg_core.fast.stages import stage
 
 THETA, G, RATE, T = range(len(GIVEN))  # the first registers
 
@@ -59,15 +55,15 @@ class Program:
     def __init__(self, text: str) -> None:
         assignments = parse(text)
         self.names = {
-            name: at for at, name in enumerate(dict.fromkeys([*GIVEN, *(it.name for it in assignments)]))
+            name: at for at, name in enumerate(dict.fromkeys([*GIVEN, *(line.name for line in assignments)]))
         }
         self.start = [0.0] * len(self.names)
         self.vectors = {"theta", "g"}  # the other names hold single numbers
-        while grown := {it.name for it in assignments if self._is_vector(it.value)} - self.vectors:
+        while grown := {line.name for line in assignments if self._is_vector(line.value)} - self.vectors:
             self.vectors |= grown
         self.instructions: list[list[int]] = []  # what to do, on a vector or not, into where, from where
-        for it in assignments:
-            self._emit(it.value, self.names[it.name])
+        for line in assignments:
+            self._emit(line.value, self.names[line.name])
 
     def _is_vector(self, node: Node) -> bool:
         if node.kind == "name":
@@ -85,7 +81,7 @@ class Program:
         return into
 
     def _emit(self, node: Node, into: int) -> None:
-        sources = [self._operand(it) for it in node.operands or [node]]
+        sources = [self._operand(operand) for operand in node.operands or [node]]
         do = OPERATORS.get(node.kind) or Do.__members__.get(node.kind.upper(), Do.COPY)
         if node.kind in (">", ">="):
             sources.reverse()
@@ -98,15 +94,7 @@ class Program:
 _program = lru_cache(maxsize=64)(Program)
 
 
-@dataclass(frozen=True)
-class Interpreter:
-    instructions: NDArray[np.int64]
-    registers: Floats
-    run: Callable[..., None]
-
-
-def interpret(interpreter: Interpreter) -> None:
-    instructions, registers = interpreter.instructions, interpreter.registers
+def interpret(instructions: NDArray[np.int64], registers: Floats) -> None:
     for i in range(len(instructions)):
         line = instructions[i]
         do, count = line[0], registers.shape[1] if line[1] else 1
@@ -125,7 +113,7 @@ def interpret(interpreter: Interpreter) -> None:
             for j in range(count):
                 out[j] = a[j] / b[j]
         elif do == Do.NORM or do == Do.DOT:
-            product = b[:count] @ a
+            product = dot(b[:count], a)
             out[0], count = math.sqrt(product) if do == Do.NORM else product, 1
         else:
             for j in range(count):
@@ -141,7 +129,7 @@ def apply(do: int, a: float, b: float, c: float) -> float:
     if do == Do.SQRT:
         return np.sqrt(a)
     if do == Do.POWER:
-        return power(a, b)
+        return a**b
     if do == Do.NEGATIVE:
         return -a
     if do == Do.ABS:
@@ -162,36 +150,34 @@ def apply(do: int, a: float, b: float, c: float) -> float:
     return 1.0 if holds else 0.0
 
 
-class TypedRule(Rule):
-    """It assigns to theta itself, so the direction that it leaves to the loop is zero."""
+@stage
+class TypedRule(NamedTuple):
+    """It works out the new theta, where a built-in rule gives a direction."""
 
-    interpreter: Interpreter
-    schedule: Schedule
+    instructions: NDArray[np.int64]
+    registers: Floats
+    new_theta: Floats  # one of the registers
+    interpreter: Callable[..., None]
 
-    @classmethod
-    def from_text(cls, text: str, objective: Evaluator, size: int, schedule: Schedule) -> Self:
-        program = _program(text)
-        registers = np.repeat(np.array(program.start)[:, None], size, axis=1)
-        interpreter = Interpreter(np.array(program.instructions, np.int64), registers, interpret)
-        rule = cls(objective=objective, d=new_vector(size), interpreter=interpreter, schedule=schedule)
-        vars(rule)["program"] = program
-        return rule
+    def run(self, theta: Floats, g: Floats, rate: float, t: float) -> None:
+        for j in range(len(theta)):
+            self.registers[THETA, j] = theta[j]
+            self.registers[G, j] = g[j]
+            self.registers[RATE, j] = rate
+            self.registers[T, j] = t
+        self.interpreter(self.instructions, self.registers)
 
-    def direction(self, g: Floats, state: State) -> Floats:
-        registers = self.interpreter.registers
-        registers[THETA][:] = state.theta
-        registers[G][:] = g
-        registers[RATE][:] = self.schedule.after(state.updates)
-        registers[T][:] = state.updates + 1
-        call(self.interpreter.run, self.interpreter)
-        state.theta[:] = registers[THETA]
-        return self.d
-
-    def memory(self) -> dict[str, Floats]:
-        names = vars(self)["program"].names
+    def own_names(self, text: str) -> dict[str, Floats]:
+        """The values of the names that its text assigns to."""
         return {
-            name: self.interpreter.registers[at].copy() for name, at in names.items() if name not in GIVEN
+            name: self.registers[line].copy()
+            for name, line in _program(text).names.items()
+            if name not in GIVEN
         }
 
-    def work(self) -> int:
-        return len(self.interpreter.instructions) * (40 + 16 * len(self.d))
+
+def typed_rule(text: str, size: int) -> TypedRule:
+    program = _program(text)
+    instructions = np.array(program.instructions, np.int64)
+    registers = np.repeat(np.array(program.start)[:, None], size, axis=1)
+    return TypedRule(instructions, registers, registers[THETA], routine(interpret, instructions, registers))
