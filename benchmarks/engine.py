@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.linear_model import SGDClassifier
 
 import logreg_core as lr
 from benchmarks import peers
@@ -20,6 +20,7 @@ from logreg_core.descent.rules import OPTIMIZERS
 from logreg_core.descent.running.settings import Clash
 from logreg_core.fast.machine import CORES
 from logreg_core.objective.smoothness import row_smoothness
+from tests.peers import logistic_regression
 
 
 @lru_cache(maxsize=1)
@@ -123,7 +124,7 @@ def methods() -> Iterator[Line]:
     for rows, width in [(300_000, 30), (5_000, 10)]:
         data, named = table(rows, width), rows == 300_000
         best = lr.optimum(data).cost
-        peer = partial(_fitted, LogisticRegression(C=np.inf, tol=1e-6, max_iter=1000), data)
+        peer = partial(_fitted, logistic_regression(0, tol=1e-6, max_iter=1000), data)
         # The peer's tolerance is on the gradient's largest entry, and ours on its whole length.
         ours: Callable[[], lr.Run] = partial(lr.train, data, lr.Settings(optimizer="lbfgs", threshold=1e-6))
         seconds, results = race({"ours": ours, "scikit-learn lbfgs": peer})
@@ -131,7 +132,7 @@ def methods() -> Iterator[Line]:
         yield against_fastest(f"L-BFGS, {shape(data)}", seconds, 5 if named else 2)
 
         peer = partial(
-            _fitted, LogisticRegression(C=np.inf, solver="saga", tol=0, max_iter=10, random_state=0), data
+            _fitted, logistic_regression(0, solver="saga", tol=0, max_iter=10, random_state=0), data
         )
         rate = 1 / (2 * row_smoothness(data, 0.0))  # the peer's
         enough, epochs = max(2 * (cost(data, peer()) - best), 1e-10), 10

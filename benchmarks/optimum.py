@@ -17,6 +17,7 @@ from benchmarks.engine import shape, table
 from benchmarks.measure import Line, against_fastest, generated, race
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.penalties import Penalty
+from tests.peers import logistic_regression
 
 CLOSE = 1e-8  # how near to the optimum a peer must end
 
@@ -67,8 +68,8 @@ def lasso() -> Iterator[Line]:
                 family="binomial", alpha=l1 / rows, l1_ratio=1, gradient_tol=1e-7
             ),
             "skglm": SparseLogisticRegression(alpha=l1 / rows, tol=1e-7, max_iter=200),
-            "liblinear": LogisticRegression(
-                C=1 / l1, l1_ratio=1, solver="liblinear", tol=1e-6, intercept_scaling=1e3
+            "liblinear": logistic_regression(
+                l1, l1_ratio=1, solver="liblinear", tol=1e-6, intercept_scaling=1e3
             ),
         }
         yield _line("L1 optimum", table(rows, width), Penalty(l1=l1), models, 3)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dis
+import inspect
+import re
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -130,6 +132,15 @@ class Rule:
         """About how long an update takes once g is known, counted in values read from a table."""
         return 200 + 8 * size
 
+    @classmethod
+    def _checks_indices(cls, method: str) -> bool:
+        """Checks are slow, and a formula that reads only entry j of its own vectors needs none."""
+        if method not in ("direction", "look_ahead"):
+            return True
+        indexed = re.findall(r"[\w.]*\[.*?\]", inspect.getsource(getattr(cls, method)))
+        safe = [f"self.{name}[j]" for name, field in cls.declared.items() if field.is_memory]
+        return not set(indexed) <= set(safe)
+
 
 def as_stage(written: Class) -> Class:
     """The class as a named tuple of the fields that it declares or inherits, which numba can compile."""
@@ -137,7 +148,7 @@ def as_stage(written: Class) -> Class:
     _require_one_parameter(rule)
     declared = rule.declared | {name: value for name, value in vars(rule).items() if isinstance(value, Field)}
     members = {"declared": declared, "__module__": rule.__module__, "__doc__": rule.__doc__}
-    return cast(Class, stage(type(rule.__name__, (namedtuple(rule.__name__, declared), rule), members)))  # type: ignore[misc]
+    return cast(Class, stage(type(rule.__name__, (namedtuple(rule.__name__, declared), rule), members)))
 
 
 def _require_one_parameter(rule: type[Rule]) -> None:

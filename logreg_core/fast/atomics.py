@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba
 from llvmlite import ir
-from numba.extending import intrinsic
-
-from logreg_core.fast.machine import COMPILING
+from numba import types
+from numba.extending import lower_builtin, type_callable
 
 
 def _instruction(plain: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> Any:
-    """A function of (array, place, value) that compiles to one instruction, and is `plain` without the JIT."""
+    """Compile a function of (array, place, value) to one instruction. Python calls it as it is."""
 
-    def declare(context: Any, array: Any, place: Any, value: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-            return emit(builder, builder.gep(first, [arguments[1]]), arguments[2])
+    @type_callable(plain)  # type: ignore[untyped-decorator]
+    def typing(context: Any) -> Any:
+        return lambda array, place, value: types.int64(array, types.int64, types.int64)
 
-        return numba.int64(array, numba.int64, numba.int64), generate
+    @lower_builtin(plain, types.Array, types.int64, types.int64)  # type: ignore[untyped-decorator]
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return emit(builder, builder.gep(first, [arguments[1]]), arguments[2])
 
-    return intrinsic(declare) if COMPILING else plain
+    return plain
 
 
 def _emit_prefetch(builder: Any, address: Any, unused: Any) -> Any:

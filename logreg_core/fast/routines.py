@@ -59,7 +59,7 @@ def _dispatcher_for(function: Callable[..., Any]) -> Any:
 _routines: dict[Hashable, Routine] = {}
 
 
-def _kind(value: Any) -> Hashable:
+def _kind(value: Any) -> Any:
     """Tells apart all that `numba.typeof` does, in a small part of its time."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.num

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from numba import types
-from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
+from numba.extending import models, overload, overload_attribute, overload_method, register_model, typeof_impl
 
 from logreg_core.fast.machine import OPTIONS
 
@@ -15,7 +15,6 @@ Class = TypeVar("Class", bound=type)
 
 # A name means one thing in all stages: a field, a property, or a method with this many arguments.
 _meanings: dict[str, str] = {}
-CHECKED_METHODS = {"prepare"}  # an index out of range raises an error in these, as it does in Python
 
 
 class StageType(types.NamedTuple):  # type: ignore[misc]
@@ -69,17 +68,20 @@ def _offer_property(name: str) -> None:
 
 
 def _offer_method(name: str, example: Callable[..., Any]) -> None:
-    @wraps(example)  # numba reads the arguments off this function
-    def choose(self: StageType, *arguments: Any) -> Callable[..., Any] | None:
-        method = getattr(self.instance_class, name, None)
-        return method and inspect.unwrap(method)
+    """A class can ask for a method's indices to be checked, as Python does, with `_checks_indices(name)`."""
 
-    options = OPTIONS | {
-        "forceinline": True,
-        "fastmath": getattr(example, "fastmath", False),
-        "boundscheck": name in CHECKED_METHODS,
-    }
-    overload_method(StageType, name, strict=False, jit_options=options)(choose)
+    def chooser(checked: bool) -> Callable[..., Any]:
+        @wraps(example)  # numba reads the arguments off this function
+        def choose(self: StageType, *arguments: Any) -> Callable[..., Any] | None:
+            cls = self.instance_class
+            asked = hasattr(cls, "_checks_indices") and cls._checks_indices(name)
+            return inspect.unwrap(getattr(cls, name)) if hasattr(cls, name) and asked == checked else None
+
+        return choose
+
+    options = OPTIONS | {"forceinline": True, "fastmath": getattr(example, "fastmath", False)}
+    method = overload_method(StageType, name, strict=False, jit_options=options)(chooser(checked=False))
+    overload(method, strict=False, jit_options=options | {"boundscheck": True})(chooser(checked=True))
 
 
 class Record:

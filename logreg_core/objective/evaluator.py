@@ -60,6 +60,7 @@ class Evaluator(NamedTuple):
         copy(self.latest_gradient, gradient)
         return self.latest.loss
 
+    @always_compiled
     def batch_gradient(self, theta: Floats, first: int, count: int, gradient: Floats) -> float:
         """The same for `count` rows, from place `first` of this epoch's order."""
         if count == 1:  # nothing to add up

@@ -62,6 +62,14 @@ class Objective:
     def hessian(self, theta: Floats) -> Floats:
         return self._evaluator.hessian(theta)
 
+    def hessian_times(self, theta: Floats, vector: Floats) -> Floats:
+        """The Hessian's product with a vector, without forming the Hessian."""
+        changes = self.loss.error_changes(self.loss.scores(self.X, theta), self.loss.scores(self.X, vector))
+        if self.weights is not None:
+            changes = (changes.T * self.weights).T
+        summed = self.rows.weighted_sum(changes).T.ravel()
+        return (summed + self.penalty.l2 * self.penalised * vector) / self.total_weight
+
     def new_evaluator(self, batches: bool = False) -> Evaluator:
         """For one run, or one thread."""
         penalty = penalty_term(self.penalty, self.penalised, self.total_weight)

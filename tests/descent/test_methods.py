@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
 from logreg_core.descent.rates import SCHEDULES
 from logreg_core.descent.running.settings import ORDERS
 from tests import reference
 from tests.descent.following import VARIANTS, assert_follows_reference, three_classes, updates
+from tests.peers import logistic_regression
 
 
 def counted(**options):
@@ -93,9 +93,7 @@ def test_the_elastic_net_agrees_with_scikit_learn_down_to_its_zeros(settings):
     run = lr.train(
         data, lr.Settings(l1=6, l2=2, threshold=1e-8 if "learning_rate" not in settings else 1e-7, **settings)
     )
-    model = LogisticRegression(
-        C=1 / 8, l1_ratio=0.75, solver="saga", tol=1e-12, max_iter=10**5, random_state=0
-    )
+    model = logistic_regression(8, l1_ratio=0.75, solver="saga", tol=1e-12, max_iter=10**5, random_state=0)
     expected = np.r_[model.fit(data.X, data.y).intercept_, model.coef_[0]]
     assert run.stop_reason == "gradient"
     np.testing.assert_allclose(run.theta, expected, atol=1e-5)
@@ -107,7 +105,7 @@ def test_the_elastic_net_agrees_with_scikit_learn_down_to_its_zeros(settings):
 def test_softmax_agrees_with_scikit_learn(optimizer, l2):
     data = three_classes(150, 3)
     run = lr.train(data, lr.Settings(optimizer=optimizer, l2=l2))
-    model = LogisticRegression(C=1 / l2 if l2 else np.inf, tol=1e-12, max_iter=1000).fit(data.X, data.y)
+    model = logistic_regression(l2, tol=1e-12, max_iter=1000).fit(data.X, data.y)
     weights = [list(it.values()) for it in run.coefficients.values()]
     np.testing.assert_allclose(weights, model.coef_ / data.encoder.spread, atol=2e-4)
     assert sum(run.intercept.values()) == pytest.approx(0, abs=1e-12)

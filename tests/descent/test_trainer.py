@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
 from logreg_core.descent.running.history import KEPT_WHOLE, outline
 from logreg_core.objective import threads
 from tests import reference
 from tests.descent.following import ANY_BATCH, assert_follows_reference, updates
+from tests.peers import logistic_regression
 
 
 @pytest.mark.parametrize("batch_size", [None, 1, 16])
@@ -48,9 +48,7 @@ def test_the_fit_agrees_with_scikit_learn(scale, l2):
     frame = reference.frame(400, 4)
     data = lr.load(frame, scale=scale)
     run = lr.train(data, lr.Settings(l2=l2, threshold=1e-10))
-    model = LogisticRegression(C=1 / l2 if l2 else np.inf, solver="newton-cholesky", tol=1e-12).fit(
-        data.X, data.y
-    )
+    model = logistic_regression(l2, solver="newton-cholesky", tol=1e-12).fit(data.X, data.y)
     np.testing.assert_allclose(run.theta, np.r_[model.intercept_, model.coef_[0]], atol=1e-6)
     by_hand = run.intercept + frame.iloc[:, :4] @ pd.Series(run.coefficients)
     np.testing.assert_allclose(by_hand, model.decision_function(data.X), atol=1e-5)

@@ -11,8 +11,10 @@ from scipy.special import log_softmax
 
 import logreg_core as lr
 from logreg_core.objective.curvature import hessian
+from logreg_core.objective.losses import loss_for
 from logreg_core.objective.objective import Objective, objective_of
 from logreg_core.objective.penalties import Penalty
+from logreg_core.objective.rows import rows_of
 from logreg_core.optimum import newton
 from logreg_core.optimum.certificates import duality_gap
 from tests import reference
@@ -202,7 +204,8 @@ def test_the_hessian_is_the_slope_of_the_gradient(classes):
     objective = Objective(X, random.integers(classes, size=25_000).astype(float), weights, classes)
     theta, way = random.normal(size=(2, objective.size))
     change = (objective.evaluate(theta + 1e-5 * way)[1] - objective.evaluate(theta - 1e-5 * way)[1]) / 2e-5
-    np.testing.assert_allclose(hessian(X, theta, weights) @ way / weights.sum(), change, atol=1e-8)
+    summed = hessian(loss_for(classes), rows_of(X), theta, weights)
+    np.testing.assert_allclose(summed @ way / weights.sum(), change, atol=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, softmax
-from sklearn.linear_model import LogisticRegression
 
 import logreg_core as lr
 from logreg_core.analysis.checking import SLIPS, Outcome, check, check_pasted
 from tests import reference
+from tests.peers import logistic_regression
 
 RATE, UPDATES = 0.02, 60
 IN_THE_COSTS = {"summed_cost", "log10"}
@@ -115,7 +115,7 @@ def test_slips_are_found_in_batches_whose_last_is_short(code):
 def test_a_solvers_answer_is_named():
     run, frame = meant(table()), table()
     for X, causes in [(run.data.X, ["at_optimum"]), (frame.iloc[:, :-1], ["at_optimum", "unscaled"])]:
-        solver = LogisticRegression(C=1e15, solver="newton-cholesky", tol=1e-14).fit(X, frame.y)
+        solver = logistic_regression(1e-15, solver="newton-cholesky", tol=1e-14).fit(X, frame.y)
         found = check(run, shown([*solver.intercept_, *solver.coef_[0]], 7))
         assert found.causes == causes
         assert abs(found.gap) < 1e-11
