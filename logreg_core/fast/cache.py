@@ -39,7 +39,7 @@ def _edition() -> list[int]:
 def _classes_in(kinds: Any) -> Iterator[type]:
     for kind in kinds:
         if isinstance(kind, numba.types.BaseNamedTuple):
-            yield from kind.instance_class.__mro__[:-2]  # all but tuple and object
+            yield from (cls for cls in kind.instance_class.__mro__ if cls not in (tuple, object))
             yield from _classes_in(kind)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
+from logreg_core.descent.running.trainer import warm_up
 from logreg_core.fast.elementary import exp_minus, log_one_plus
 from logreg_core.objective.objective import Objective
 from logreg_core.objective.penalties import Penalty
@@ -119,6 +120,15 @@ def test_the_same_source_runs_uncompiled(exams):
     np.testing.assert_allclose(
         json.loads(plain.stdout), lr.train(exams, lr.Settings(**settings)).theta, rtol=1e-10
     )
+
+
+def test_every_kind_of_stage_is_kept_on_disk(exams):
+    chosen = [{"optimizer": "adam", "batch_size": 16}, {"optimizer": "lbfgs"}, {"rule": "theta = theta - g"}]
+    for settings in chosen:
+        warm_up(exams, lr.Settings(**settings))
+    asks = "import logreg_core as lr; from logreg_core.descent.running.trainer import is_compiled; "
+    asks += f"print([is_compiled(lr.load_sample('exams'), lr.Settings(**chosen)) for chosen in {chosen}])"
+    assert python(asks) == "[True, True, True]\n"
 
 
 TRAIN = "import logreg_core as lr; print(lr.train(lr.load_sample('exams')).iterations)"

@@ -11,7 +11,7 @@ from logreg_core.descent.rules import OPTIMIZERS
 from logreg_core.descent.running.settings import Clash, Settings
 from logreg_core.descent.running.trainer import is_compiled, warm_up
 
-BATCH_SIZES = (None, 16, 1)
+BATCH_SIZES = (None, 16)
 
 
 def _that_go_together(choices: list[dict[str, Any]]) -> Iterator[Settings]:
@@ -29,9 +29,9 @@ def methods() -> Iterator[tuple[Dataset, Settings]]:
     exams = load_sample("exams")
     for settings in _that_go_together([*plain, *others, *searching, *typed]):
         yield exams, settings
-    for data in (exams.but(class_weight="balanced"), load_sample("penguin-species")):
-        for settings in _that_go_together(plain):
-            yield data, settings
+    species = load_sample("penguin-species")  # softmax has loops of its own
+    for settings in _that_go_together([*plain, *others]):
+        yield species, settings
 
 
 def main() -> None:
