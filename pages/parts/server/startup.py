@@ -19,7 +19,6 @@ def _prepare() -> None:
         from pages.parts.state.runs import sample_run
 
         sample_run()
-        gc.freeze()  # or every collection after a click walks all that the imports have made
     finally:
         ready.set()
 
@@ -29,8 +28,9 @@ def begin() -> None:
         threading.Thread(target=_prepare, daemon=True).start()
 
 
-def _precompile(precompiler: Precompiler) -> None:
+def _once_ready(precompiler: Precompiler) -> None:
     ready.wait()
+    gc.freeze()  # or every collection after a click walks all that the imports have made
     precompiler.run()
 
 
@@ -38,7 +38,7 @@ def _precompile(precompiler: Precompiler) -> None:
 async def lifespan(app: object) -> AsyncIterator[None]:
     begin()
     precompiler = Precompiler()
-    threading.Thread(target=_precompile, args=[precompiler], daemon=True).start()
+    threading.Thread(target=_once_ready, args=[precompiler], daemon=True).start()
     address = f"http://127.0.0.1:{st.get_option('server.port')}"
     print(f"Logreg Lab is at {address} (Ctrl+C closes it)", flush=True)
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an st.App
