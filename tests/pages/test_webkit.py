@@ -34,6 +34,11 @@ DRAWN = """
 COST_CURVE = "return document.querySelector('.js-plotly-plot .js-line').getAttribute('d')"
 
 
+class DriverService(WebKitGTKService):
+    def send_remote_shutdown_command(self):
+        """This driver has no such command, and Selenium leaves its refusal unclosed. It is terminated next."""
+
+
 @contextmanager
 def virtual_screen():
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1440x1000x24", "-nolisten", "tcp"]
@@ -56,7 +61,7 @@ def webkit(server, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
     with virtual_screen() as display:
         environment = os.environ | {"DISPLAY": display, "GDK_BACKEND": "x11", "HOME": str(tmp_path)}
-        with WebKitGTK(service=WebKitGTKService(driver, env=environment)) as browser:
+        with WebKitGTK(service=DriverService(driver, env=environment)) as browser:
             browser.set_window_size(1440, 1000)
             browser.get(f"{server.url}/?stop=iterations&threshold=200")
             browser.execute_script(NOTE_ERRORS)
