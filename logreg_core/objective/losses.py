@@ -193,3 +193,8 @@ def loss_for(classes: int, weighted: bool = False) -> Loss:
 
 def loss_of(data: Dataset) -> Loss:
     return loss_for(len(data.classes), data.weights is not None)
+
+
+def accuracy_of(loss: Loss, scores: Floats, y: Floats, weights: Floats | None) -> float:
+    """The share of the rows whose likeliest class is their own."""
+    return float(np.average(loss.likeliest(scores) == y, weights=weights))

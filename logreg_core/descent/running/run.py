@@ -12,13 +12,12 @@ from logreg_core.arrays import Floats
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.history import History
 from logreg_core.descent.running.settings import Settings
+from logreg_core.objective.losses import accuracy_of, loss_of
 from logreg_core.objective.objective import Objective, objective_of
 from logreg_core.objective.parameters import (
-    accuracy_of,
     by_term,
     in_file_units,
     intercepts,
-    scores_of,
 )
 
 StopReason = Literal["iterations", "cost", "gradient", "budget", "overflow", "cancelled"]
@@ -87,7 +86,8 @@ class Run:
     @cached_property
     def accuracy(self) -> float:
         """On the training rows, giving each its likeliest class."""
-        return accuracy_of(scores_of(self.data.X, self.theta), self.data.y, self.data.counts)
+        loss = loss_of(self.data)
+        return accuracy_of(loss, loss.scores(self.data.X, self.theta), self.data.y, self.data.counts)
 
     @property
     def batch_size(self) -> int:
