@@ -22,15 +22,17 @@ import logreg_core as lr
 from benchmarks.measure import Line, generated, race
 from logreg_core.data.samples import sample_path
 from tests.browsing import LAB
+from tests.peers import strength
 
 SCRATCH = tempfile.TemporaryDirectory()
 SCRIPT = """
 import sys, pandas
+from math import inf
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 table = pandas.read_csv(sys.argv[1])
 X, y = StandardScaler().fit_transform(table.iloc[:, :-1]), table.iloc[:, -1]
-print(LogisticRegression(C=float("inf"), tol=1e-6).fit(X, y).coef_[0].tolist())
+print(LogisticRegression(tol=1e-6, **{options}).fit(X, y).coef_[0].tolist())
 """
 SCORING_SCRIPT = """
 import pickle, sys, pandas
@@ -91,10 +93,13 @@ def fit() -> Iterator[Line]:
         ("50,000 x 20", csv_file(50_000)),
         ("1,000,000 x 20", csv_file(1_000_000)),
     ):
-        seconds, printed = race({
-            "ours": partial(output, LAB[0], "fit", path, "--json"),
-            "script": partial(output, sys.executable, "-c", SCRIPT, path),
-        }, 3)  # fmt: skip
+        seconds, printed = race(
+            {
+                "ours": partial(output, LAB[0], "fit", path, "--json"),
+                "script": partial(output, sys.executable, "-c", SCRIPT.format(options=strength(0)), path),
+            },
+            3,
+        )
         ours = list(json.loads(printed["ours"])["scaled_coefficients"].values())
         np.testing.assert_allclose(ours, json.loads(printed["script"]), atol=0.01)
         yield Line(
@@ -110,14 +115,22 @@ def variants() -> Iterator[Line]:
     """The newer kinds of fit. A script has no typed rules, so that one races the built-in."""
     for rows in SIZES:
         for work, path, flags, model in (
-            ("softmax", csv_file(rows, classes=5), ["--target", "y", "--l2", "1"], "C=1"),
-            ("L1", csv_file(rows), ["--l1", "5", "--optimizer", "fista"], "C=0.2, l1_ratio=1, solver='saga'"),
+            ("softmax", csv_file(rows, classes=5), ["--target", "y", "--l2", "1"], strength(1)),
+            (
+                "L1",
+                csv_file(rows),
+                ["--l1", "5", "--optimizer", "fista"],
+                strength(5) | {"l1_ratio": 1, "solver": "saga"},
+            ),
         ):
-            script = SCRIPT.replace('C=float("inf")', f"{model}, max_iter=10_000")
-            seconds, printed = race({
-                "ours": partial(output, LAB[0], "fit", path, *flags, "--json"),
-                "script": partial(output, sys.executable, "-c", script, path),
-            }, 3)  # fmt: skip
+            script = SCRIPT.format(options={**model, "max_iter": 10_000})
+            seconds, printed = race(
+                {
+                    "ours": partial(output, LAB[0], "fit", path, *flags, "--json"),
+                    "script": partial(output, sys.executable, "-c", script, path),
+                },
+                3,
+            )
             result = json.loads(printed["ours"])
             ours = result["scaled_coefficients"]
             first = ours[result["classes"][0]] if "classes" in result else ours
@@ -125,10 +138,13 @@ def variants() -> Iterator[Line]:
             title = f"`logreg-lab fit`, {work}, {rows:,} x 20"
             yield Line(title, seconds["ours"], "pandas and scikit-learn", seconds["script"], 1)
         fit_rows = partial(output, LAB[0], "fit", csv_file(rows), *THOUSAND_UPDATES)
-        seconds, _ = race({
-            "typed": partial(fit_rows, "--rule", "v = 0.9*v + g; theta = theta - rate*v"),
-            "built in": partial(fit_rows, "--optimizer", "momentum"),
-        }, 3)  # fmt: skip
+        seconds, _ = race(
+            {
+                "typed": partial(fit_rows, "--rule", "v = 0.9*v + g; theta = theta - rate*v"),
+                "built in": partial(fit_rows, "--optimizer", "momentum"),
+            },
+            3,
+        )
         title = f"`logreg-lab fit`, a typed rule, {rows:,} x 20"
         yield Line(title, seconds["typed"], "the same rule, built in", seconds["built in"], as_cost=True)
 
@@ -150,11 +166,14 @@ def check() -> Iterator[Line]:
             ("a slip", run.theta, ["extra_update"]),
             ("no cause", run.theta[::-1], []),
         ):
-            mine = ",".join(f"{it:.9g}" for it in theta)
-            seconds, printed = race({
-                "check": partial(output, LAB[0], "check", *flags, f"--my-theta={mine}", "--json"),
-                "fit": partial(output, LAB[0], "fit", *flags),
-            }, 3)  # fmt: skip
+            mine = ",".join(f"{value:.9g}" for value in theta)
+            seconds, printed = race(
+                {
+                    "check": partial(output, LAB[0], "check", *flags, f"--my-theta={mine}", "--json"),
+                    "fit": partial(output, LAB[0], "fit", *flags),
+                },
+                3,
+            )
             assert json.loads(printed["check"])["causes"] == causes
             title = f"`logreg-lab check`, {case}, {rows:,} x 20"
             yield Line(title, seconds["check"], "`fit` of that run", seconds["fit"], as_cost=True)
@@ -171,11 +190,14 @@ def predict() -> Iterator[Line]:
     peer = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8)).fit(table.iloc[:, :-1], table.y)
     pickled.write_bytes(pickle.dumps(peer))
     for rows in SIZES:
-        seconds, printed = race({
-            "ours": partial(output, LAB[0], "predict", model, csv_file(rows)),
-            "script": partial(output, sys.executable, "-c", SCORING_SCRIPT, pickled, csv_file(rows)),
-        }, 3)  # fmt: skip
-        ours, theirs = (pd.read_csv(io.StringIO(it)).probability for it in printed.values())
+        seconds, printed = race(
+            {
+                "ours": partial(output, LAB[0], "predict", model, csv_file(rows)),
+                "script": partial(output, sys.executable, "-c", SCORING_SCRIPT, pickled, csv_file(rows)),
+            },
+            3,
+        )
+        ours, theirs = (pd.read_csv(io.StringIO(text)).probability for text in printed.values())
         np.testing.assert_allclose(ours, theirs, atol=1e-3)
         title = f"`logreg-lab predict`, {rows:,} x 20"
         yield Line(title, seconds["ours"], "pandas and scikit-learn", seconds["script"], 1)

@@ -22,6 +22,7 @@ from tests.browsing import (
     along,
     choose,
     launch,
+    new_window,
     press,
     serving,
     set_exactly,
@@ -82,7 +83,7 @@ def opened(
 ) -> Iterator[tuple[Page, Server]]:
     with (
         tempfile.TemporaryDirectory() as scratch,
-        browser.new_context(viewport={"width": 1440, "height": 900}) as window,
+        new_window(browser) as window,
     ):
         page = window.new_page()
         with serving(home or Path(scratch), command, **environment) as server:
@@ -219,7 +220,7 @@ def large() -> Iterator[Line]:
             lambda turn: typing(page, "Learning rate", 0.1 + turn),
         )
         choose(page, "Stop policy", "Iterations")
-        type_in(page, "Threshold", "1000000")
+        type_in(page, "Iterations", "1000000")
         stops = []
         for turn in range(3):
             set_exactly(page, "Learning rate", str(0.5 + turn))

@@ -22,6 +22,8 @@ from logreg_core.fast.machine import CORES
 from logreg_core.objective.smoothness import row_smoothness
 from tests.peers import logistic_regression
 
+STOCHASTIC_TARGETS = {(1_000_000, 1): 3, (700_000, 1): 3, (700_000, 50): 3, (20_000, 1): 1.2}  # else 2
+
 
 @lru_cache(maxsize=1)
 def table(rows: int, width: int, correlation: float = 0.5) -> lr.Dataset:
@@ -42,17 +44,21 @@ def cost(data: lr.Dataset, theta: Any) -> float:
 
 
 def _assert_same_descent(results: dict[str, Any]) -> None:
+    before, last = results["ours"].history.path[-2:]
+    assert (before != last).any()  # a run that stands still needs no passes, which would flatter us
     for peer in ("NumPy", "JAX"):
         np.testing.assert_allclose(results["ours"].theta, np.ravel(results[peer][0]), rtol=1e-6, atol=1e-10)
         np.testing.assert_allclose(results["ours"].history.costs[:-1], results[peer][1], rtol=1e-6)
 
 
 def _batch_race(data: lr.Dataset, rate: float, updates: int, **settings: Any) -> dict[str, float]:
-    seconds, results = race({
-        "ours": trainer(data, updates, learning_rate=rate, **settings),
-        "NumPy": peers.numpy_batch(data.X, data.y, rate, updates),
-        "JAX": peers.jax_batch(data.X, data.y, rate, updates),
-    })  # fmt: skip
+    seconds, results = race(
+        {
+            "ours": trainer(data, updates, learning_rate=rate, **settings),
+            "NumPy": peers.numpy_batch(data.X, data.y, rate, updates),
+            "JAX": peers.jax_batch(data.X, data.y, rate, updates),
+        }
+    )
     _assert_same_descent(results)
     return seconds
 
@@ -72,7 +78,7 @@ def batch() -> Iterator[Line]:
     others = [(100, 30), (1_000, 5), (2_000, 500), (30_000, 50), (300_000, 2), (50_000, 500), (5_000_000, 8)]
     for rows, width in named + others:
         data, updates = table(rows, width), int(np.clip(3e8 // (rows * (width + 8)), 60, 20_000))
-        seconds = _batch_race(data, 0.5, updates)
+        seconds = _batch_race(data, min(0.5, 100 / updates), updates)
         yield against_fastest(
             f"{updates:,} batch updates, {shape(data)}", seconds, 3 if (rows, width) in named else 2
         )
@@ -90,6 +96,8 @@ def stochastic() -> Iterator[Line]:
     cases = [
         (1_000_000, 20, 1),
         (1_000_000, 20, 32),
+        (700_000, 27, 1),
+        (700_000, 27, 50),
         (20_000, 5, 1),
         (20_000, 5, 8),
         (64_000, 200, 1),
@@ -109,7 +117,7 @@ def stochastic() -> Iterator[Line]:
         ours = results.pop("ours").cost
         for theta, _ in results.values():  # each shuffles in its own way, so they agree only up to the noise
             np.testing.assert_allclose(cost(data, theta), ours, atol=2e-3)
-        target = 3 if (rows, size) == (1_000_000, 1) else 2
+        target = STOCHASTIC_TARGETS.get((rows, size), 2)
         yield against_fastest(f"{epochs} epochs in batches of {size}, {shape(data)}", seconds, target)
 
 
@@ -156,13 +164,15 @@ def softmax() -> Iterator[Line]:
         frame = generated(rows, width).drop(columns="y")
         scores = frame.to_numpy() @ random.standard_normal((width, classes)) / np.sqrt(width)
         labels = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
-        data = lr.load(frame.assign(y=[f"class {it:02}" for it in labels]), target="y")
+        data = lr.load(frame.assign(y=[f"class {label:02}" for label in labels]), target="y")
         updates = int(np.clip(3e8 // (rows * (width + 8) * classes), 30, 10_000))
-        seconds, results = race({
-            "ours": trainer(data, updates, learning_rate=0.3),
-            "NumPy": peers.numpy_softmax(data.X, data.y, 0.3, updates),
-            "JAX": peers.jax_softmax(data.X, data.y, 0.3, updates),
-        })  # fmt: skip
+        seconds, results = race(
+            {
+                "ours": trainer(data, updates, learning_rate=0.3),
+                "NumPy": peers.numpy_softmax(data.X, data.y, 0.3, updates),
+                "JAX": peers.jax_softmax(data.X, data.y, 0.3, updates),
+            }
+        )
         _assert_same_descent(results)
         yield against_fastest(f"{updates:,} softmax updates, {shape(data)} x {classes} classes", seconds, 2)
 
@@ -183,12 +193,16 @@ def defaults() -> Iterator[Line]:
 
 def sweep() -> Iterator[Line]:
     data, rates = lr.load_sample("exams"), np.geomspace(0.001, 5, 100)
-    seconds, results = race({
-        "ours": partial(lr.sweep, data, {"learning_rate": rates}, lr.Settings(stop="iterations", threshold=5000)),
-        "JAX vmap": peers.jax_sweep(data.X, data.y, rates, 5000),
-    })  # fmt: skip
+    seconds, results = race(
+        {
+            "ours": partial(
+                lr.sweep, data, {"learning_rate": rates}, lr.Settings(stop="iterations", threshold=5000)
+            ),
+            "JAX vmap": peers.jax_sweep(data.X, data.y, rates, 5000),
+        }
+    )
     np.testing.assert_allclose(
-        results["ours"].cost, [cost(data, it) for it in results["JAX vmap"][0]], rtol=1e-9
+        results["ours"].cost, [cost(data, theta) for theta in results["JAX vmap"][0]], rtol=1e-9
     )
     yield against_fastest("Sweep of 100 runs of 5,000 updates, 100 x 2", seconds, 2)
 

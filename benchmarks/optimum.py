@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from glum import GeneralizedLinearRegressor
 from skglm import SparseLogisticRegression
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import PredefinedSplit
 
 import logreg_core as lr
@@ -17,7 +17,7 @@ from benchmarks.engine import shape, table
 from benchmarks.measure import Line, against_fastest, generated, race
 from logreg_core.objective.objective import objective_of
 from logreg_core.objective.penalties import Penalty
-from tests.peers import logistic_regression
+from tests.peers import TAKES_ALPHA, logistic_regression
 
 CLOSE = 1e-8  # how near to the optimum a peer must end
 
@@ -33,7 +33,7 @@ def _solved(data: lr.Dataset, penalty: Penalty) -> lr.Optimum:
 
 
 def _line(work: str, data: lr.Dataset, penalty: Penalty, models: dict[str, Any], at_least: float) -> Line:
-    peers = {name: partial(_fitted, it, data) for name, it in models.items()}
+    peers = {name: partial(_fitted, model, data) for name, model in models.items()}
     seconds, results = race({"ours": partial(_solved, data, penalty)} | peers, 3)
     for name in models:
         gap = objective_of(data, penalty).cost(results[name]) - results["ours"].cost
@@ -44,8 +44,7 @@ def _line(work: str, data: lr.Dataset, penalty: Penalty, models: dict[str, Any],
 
 
 def _scikit_learn(l2: float, *solvers: str) -> dict[str, Any]:
-    strength = 1 / l2 if l2 else np.inf
-    return {it: LogisticRegression(C=strength, tol=1e-8, solver=it, max_iter=2000) for it in solvers}
+    return {solver: logistic_regression(l2, tol=1e-8, solver=solver, max_iter=2000) for solver in solvers}
 
 
 def plain() -> Iterator[Line]:
@@ -56,7 +55,7 @@ def plain() -> Iterator[Line]:
         line = _line("Exact optimum", data, Penalty(), models, 3 if rows == 1_000_000 else 2)
         yield line
         if rows == 1_000_000:
-            seconds, _ = race({"ours": partial(lambda it: _solved(it, Penalty()).errors, data)}, 3)
+            seconds, _ = race({"ours": partial(lambda fresh: _solved(fresh, Penalty()).errors, data)}, 3)
             work = "The same with standard errors, which the peer omits"
             yield line._replace(work=work, ours=seconds["ours"], at_least=None)
 
@@ -90,14 +89,15 @@ def softmax_optimum() -> Iterator[Line]:
 def cross_validation() -> Iterator[Line]:
     """The peer is given columns that are scaled already; ours are learnt again in each fold."""
     strengths = np.geomspace(1e-4, 1e4, 10)
+    grid = {"alphas": strengths[::-1]} if TAKES_ALPHA else {"Cs": 1 / strengths[::-1]}
     for data in (table(100, 2), table(4_000, 50), table(100_000, 20), _classes(2_000, 10, 4)):
         ours = partial(lr.cross_validate, data, "l2", strengths)
-        shared = {"Cs": 1 / strengths[::-1], "cv": PredefinedSplit(ours().folds), "scoring": "neg_log_loss"}
+        shared = grid | {"cv": PredefinedSplit(ours().folds), "scoring": "neg_log_loss"}
         peers = {
-            f"LogisticRegressionCV, {it}": partial(
-                _fitted, LogisticRegressionCV(solver=it, tol=1e-6, max_iter=2000, **shared), data
+            f"LogisticRegressionCV, {solver}": partial(
+                _fitted, LogisticRegressionCV(solver=solver, tol=1e-6, max_iter=2000, **shared), data
             )
-            for it in ("lbfgs", "newton-cholesky" if data.outputs == 1 else "newton-cg")
+            for solver in ("lbfgs", "newton-cholesky" if data.outputs == 1 else "newton-cg")
         }
         seconds, _ = race({"ours": ours} | peers, 3)
         yield against_fastest(f"Cross-validation, 5 folds of 10 penalties, {shape(data)}", seconds, 3)

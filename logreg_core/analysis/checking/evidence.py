@@ -46,7 +46,7 @@ def orders(run: Run, theta: Printed) -> list[Order]:
     elif len(theta) == table[:, 1:].size:
         grids = [(table[:, 1:], "You gave no intercept.")]
     else:
-        each = " for each class" * (len(table) > 1)
+        each = " for each class" if len(table) > 1 else ""
         raise InputError(
             f"This run has {table.size:,} parameters (the intercept, then one for each term{each}), "
             f"but you gave {len(theta):,}."
@@ -64,19 +64,27 @@ def timings(run: Run, costs: Printed) -> list[Timing]:
     epoch = run.settings.updates_per_epoch(len(run.data.y))
     if costs.labels is not None:
         starts = [(costs.labels + shift) * stride for stride in sorted({1, epoch}) for shift in (0, 1, -1)]
-        found = [Timing(it) for it in starts if it[0] >= 0]
+        found = [Timing(start) for start in starts if start[0] >= 0]
     elif costs.skipped_after is not None:
         head, tail = np.arange(costs.skipped_after), np.arange(costs.skipped_after - count, 0) + 1
         shifts = [(0, 0), (1, 0), (0, -1)]
-        found = [Timing((head + a) * it, (tail + b) * it) for it in sorted({1, epoch}) for a, b in shifts]
+        found = [
+            Timing((head + a) * stride, (tail + b) * stride)
+            for stride in sorted({1, epoch})
+            for a, b in shifts
+        ]
     else:
-        spread_out = {end // it for it in (count, count - 1) if 1 < it <= end and end % it == 0}
-        strides = sorted({1, epoch, *spread_out}, key=lambda it: abs(it * count - end) > it)
-        found = [Timing(first + it * np.arange(count)) for it in strides for first in sorted({0, 1, it})]
+        spread_out = {end // steps for steps in (count, count - 1) if 1 < steps <= end and end % steps == 0}
+        strides = sorted({1, epoch, *spread_out}, key=lambda stride: abs(stride * count - end) > stride)
+        found = [
+            Timing(first + stride * np.arange(count))
+            for stride in strides
+            for first in sorted({0, 1, stride})
+        ]
         if count <= min(LAST_COSTS, end):
             last = [Timing(np.arange(0), np.arange(-count, 0) + shift) for shift in (1, 0)]
             found = last + found if count == 1 else found + last
-    if not (found := [it for it in found if it.from_start.max(initial=0) <= 2 * end + FURTHEST]):
+    if not (found := [timing for timing in found if timing.from_start.max(initial=0) <= 2 * end + FURTHEST]):
         raise InputError(
             f"Your costs go far past this run's {end:,} updates; give the settings that you used."
         )
@@ -113,7 +121,7 @@ class Evidence:
 
     @property
     def digits(self) -> int:
-        return int(sum(it.digits.sum() for it in (self.theta, self.costs) if it))
+        return int(sum(given.digits.sum() for given in (self.theta, self.costs) if given))
 
     def reading(self, program: Program) -> Reading | None:
         """None if the program does not give these numbers. The costs come first, as they rule one out sooner."""
@@ -127,7 +135,11 @@ class Evidence:
     def order_of(self, theta: Floats) -> Order | None:
         mine, size = self.theta, float(np.abs(theta).max())
         return next(
-            (it for it in self.orders if mine and size < np.inf and mine.agree(theta[it.places], size).all()),
+            (
+                order
+                for order in self.orders
+                if mine and size < np.inf and mine.agree(theta[order.places], size).all()
+            ),
             None,
         )
 

@@ -105,7 +105,11 @@ class Explainer:
         )
         partly = updates is not None and not self.evidence.theta and updates[-1] < self.run.iterations - 1
         extent = f", as far as they go: to update {updates[-1]:,}" if updates is not None and partly else ""
-        few = " Those digits are few, so give more to be sure." * (self.evidence.digits < 2 * FEWEST_DIGITS)
+        few = (
+            " Those digits are few, so give more to be sure."
+            if self.evidence.digits < 2 * FEWEST_DIGITS
+            else ""
+        )
         return f"{what} are this run's, to the digits given{extent}.{few}"
 
     def _ambiguous(self, fits: list[Match]) -> Check:
@@ -114,7 +118,7 @@ class Explainer:
             why = f"Several causes give these digits: {abridged(named, 4, '; ')}."
         else:
             why = f"{named[0]} gives these digits, but so few could agree by chance."
-        more = "Give more digits" + ", or your list of costs" * (not self.evidence.costs)
+        more = "Give more digits" if self.evidence.costs else "Give more digits, or your list of costs"
         candidates = tuple(tuple(sorted(slip.code for slip in fit.slips)) for fit in fits)
         reading = fits[0].reading
         departure = self._departure(reading.updates)
@@ -177,7 +181,7 @@ class Explainer:
             return (departure.place if departure else len(updates)), bool(updates[-1] <= end)
 
         choices = [timing.updates(end) for timing in self.evidence.timings]
-        rising = [it for it in choices if it[0] >= 0 and (np.diff(it) > 0).all()]
+        rising = [updates for updates in choices if updates[0] >= 0 and (np.diff(updates) > 0).all()]
         return max(rising, key=closeness, default=np.arange(len(theirs)))
 
     def _departure(self, updates: Indices | None) -> Departure | None:

@@ -91,8 +91,10 @@ def _from_array(source: Any, what: str) -> Printed:
         single, array = array.dtype == np.float32, array.astype(np.float64, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(f"Your {what} must be numbers, in a list, an array or text.") from error
-    words = [repr(value).removesuffix("0") if value % 1 == 0 and abs(value) < 1e16 else repr(value)
-             for value in array.ravel().tolist()]  # fmt: skip
+    words = [
+        repr(value).removesuffix("0") if value % 1 == 0 and abs(value) < 1e16 else repr(value)
+        for value in array.ravel().tolist()
+    ]
     return replace(
         _from_words(words, what),
         rounding=SINGLE_ROUNDING if single else DOUBLE_ROUNDING,
@@ -106,7 +108,7 @@ def _from_text(text: str, what: str) -> Printed:
     text = _ABOUT_THE_ARRAY.sub(" ", text.lower().replace("−", "-").replace("–", "-"))
     factor = _COMMON_FACTOR.search(text)
     text = _with_decimal_points(
-        _GROUPED_COUNT.sub(lambda it: it[0].replace(",", ""), _COMMON_FACTOR.sub("", text))
+        _GROUPED_COUNT.sub(lambda match: match[0].replace(",", ""), _COMMON_FACTOR.sub("", text))
     )
     lines = [_Line(line, words) for line in text.splitlines() if (words := _NUMBER.findall(line))]
     labels, rows = _counted(lines, text, what) or (None, [line.words for line in lines])
@@ -131,7 +133,7 @@ def _is_gap(word: str) -> bool:
 def _with_decimal_points(text: str) -> str:
     """Commas are decimal marks where no number has a point, and no cell has two commas."""
     cells = re.split(r'[\s;"]+', text.strip())
-    if len(cells) > 1 and not re.search(r"\d\.|\.\d", text) and all(it.count(",") <= 1 for it in cells):
+    if len(cells) > 1 and not re.search(r"\d\.|\.\d", text) and all(cell.count(",") <= 1 for cell in cells):
         return re.sub(r"(?<=\d),(?=\d)", ".", text)
     return text
 
@@ -141,7 +143,9 @@ def _counted(lines: list[_Line], text: str, what: str) -> tuple[Indices, list[li
     lines = [line for line in lines if not all(map(_is_gap, line.words))]
     counted = [line for line in lines if len(line.words) > 1 and _is_count(line.words[0])]
     # A heading or a closing remark may hold a number too.
-    if len(counted) < max(2, len(lines) - 2) or any(_is_bare(it) for it in lines[1:] if len(it.words) == 1):
+    if len(counted) < max(2, len(lines) - 2) or any(
+        _is_bare(line) for line in lines[1:] if len(line.words) == 1
+    ):
         return None
     counts = np.array([int(float(line.words[0])) for line in counted], np.intp)
     if (np.diff(counts) <= 0).any():

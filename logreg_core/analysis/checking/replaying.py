@@ -98,8 +98,8 @@ class Replayer:
     def costs(self, program: Program, updates: Indices) -> Floats:
         """What it would print after each of these rising numbers of updates, whatever its stop rule."""
         known, few = self._known_costs[program.path], len(updates) <= LAST_COSTS
-        if few and all(it in known for it in updates):
-            costs = np.array([known[it] for it in updates])
+        if few and all(update in known for update in updates):
+            costs = np.array([known[update] for update in updates])
         else:
             costs = self._replay_costs(program, updates)
             known.update(zip(updates, costs, strict=True) if few and not program.solved else ())

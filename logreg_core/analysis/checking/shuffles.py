@@ -31,7 +31,12 @@ class Shuffles:
     def costs(self, updates: Floats | Indices) -> Floats:
         """A row for each seed."""
         histories = [run.history for run in self.runs]
-        return np.array([np.interp(updates, it.updates[it.exact], it.costs[it.exact]) for it in histories])
+        return np.array(
+            [
+                np.interp(updates, history.updates[history.exact], history.costs[history.exact])
+                for history in histories
+            ]
+        )
 
     def band(self) -> tuple[Floats, Floats, Floats]:
         end = max(self.runs[0].iterations, 1)
@@ -57,10 +62,13 @@ class Shuffles:
 
     def one_gives(self, evidence: Evidence) -> bool:
         """Whether a seed gives them to their digits, which are then too few to tell one order from another."""
-        curves = [self.costs(it.updates(self.runs[0].iterations)) for it in evidence.timings]
+        curves = [self.costs(timing.updates(self.runs[0].iterations)) for timing in evidence.timings]
         return any(
             (not evidence.theta or evidence.order_of(run.theta))
-            and (not evidence.costs or any(evidence.agreeing(it[seed]) == it.shape[1] for it in curves))
+            and (
+                not evidence.costs
+                or any(evidence.agreeing(curve[seed]) == curve.shape[1] for curve in curves)
+            )
             for seed, run in enumerate(self.runs)
         )
 

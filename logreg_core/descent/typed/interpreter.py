@@ -44,9 +44,18 @@ class Do(IntEnum):
 
 
 OPERATORS = {
-    "+": Do.ADD, "-": Do.SUBTRACT, "*": Do.MULTIPLY, "/": Do.DIVIDE, "**": Do.POWER,
-    "<": Do.BELOW, "<=": Do.AT_MOST, ">": Do.BELOW, ">=": Do.AT_MOST, "==": Do.EQUAL, "!=": Do.UNEQUAL,
-}  # fmt: skip
+    "+": Do.ADD,
+    "-": Do.SUBTRACT,
+    "*": Do.MULTIPLY,
+    "/": Do.DIVIDE,
+    "**": Do.POWER,
+    "<": Do.BELOW,
+    "<=": Do.AT_MOST,
+    ">": Do.BELOW,
+    ">=": Do.AT_MOST,
+    "==": Do.EQUAL,
+    "!=": Do.UNEQUAL,
+}
 
 
 class Program:

@@ -29,8 +29,8 @@ def equation_of(settings: Settings) -> str:
     if text := settings.rule or formula_of(method):
         given = [] if settings.rule else [f"{symbol} = 0" for symbol in method.hyperparameters()]
         assignments = parse("\n".join([*given, text]))[len(given) :]
-        rate = r"\text{rate}" if any(it.name == "alpha" for it in assignments) else r"\alpha"
-        lines += [rf"{_name(it.name, rate)} \gets {_latex(it.value, rate)}" for it in assignments]
+        rate = r"\text{rate}" if any(line.name == "alpha" for line in assignments) else r"\alpha"
+        lines += [rf"{_name(line.name, rate)} \gets {_latex(line.value, rate)}" for line in assignments]
     if settings.l1:
         lines.append(r"w \gets \operatorname{sign}(w) \max\left(|w| - \alpha \lambda_1 / n, 0\right)")
     return r" \\ ".join(filter(None, lines))
@@ -62,7 +62,7 @@ def _latex(node: Node, rate: str, at_least: int = 0) -> str:
     elif kind == "name":
         text = _name(node.text, rate)
     elif kind in WRAPPERS:
-        text = WRAPPERS[kind] % tuple(_latex(it, rate) for it in operands)
+        text = WRAPPERS[kind] % tuple(_latex(operand, rate) for operand in operands)
     elif kind == "negative":
         text = "-" + _latex(operands[0], rate, 2)
     elif kind == "**":
@@ -75,5 +75,7 @@ def _latex(node: Node, rate: str, at_least: int = 0) -> str:
         touching = kind == "*" and (right[0] in "0123456789." or right.startswith(r"\frac"))
         text = " ".join([left, r"\cdot" if touching else SYMBOLS.get(kind, kind), right])
     else:
-        text = rf"\operatorname{{{kind}}}\left({', '.join(_latex(it, rate) for it in operands)}\right)"
+        text = (
+            rf"\operatorname{{{kind}}}\left({', '.join(_latex(operand, rate) for operand in operands)}\right)"
+        )
     return text if binding >= at_least else rf"\left({text}\right)"
