@@ -104,6 +104,8 @@ def show(key: str, taught: LessonResult) -> None:
     with words:
         for finding in taught.findings:
             text.say(finding)
+        for outcome in taught.outcomes:
+            text.say(outcome, quiet=True)
         text.note(taught.try_it, title="Try it")
         with st.container(horizontal=True):
             if st.button("Open in Train", type="primary"):

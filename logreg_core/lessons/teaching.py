@@ -22,8 +22,7 @@ from logreg_core.optimum import Cancel, Cancelled
 ChartKind = Literal["cost", "gap", "landscape", "boundary", "parameters"]
 
 MOST_PARAMETERS = 600  # on a wide table, a lesson lowers its degree to stay below this
-NOT_SHOWN = "This table does not show the point of the lesson. Run it on its sample to see that."
-UNUSUAL = "What each run did on this table:"
+NOT_SHOWN = "This table does not show the point of the lesson. Its sample does."
 INVITATIONS = {
     "rule": "Change the rule, and see what the run does on this table.",
     "check": 'Under "Check my numbers", paste numbers from your own code.',
@@ -110,6 +109,7 @@ class LessonResult:
     runs: dict[str, Run]
     labels: dict[str, str]
     findings: list[str]
+    outcomes: list[str]  # what each run did, if the point is not shown
     pasted: str  # numbers for "Check my numbers", where the lesson has some
 
 
@@ -160,16 +160,13 @@ class Lesson:
         labels = {key: trial.label.format(run=facts[key]) for key, trial in self.trials.items()}
         findings = [sentence for claim in self.claims if (sentence := claim.said_of(facts))]
         question = self.question.said_of(facts) if len(findings) == len(self.claims) else None
-        title, try_it = self.title_on(data), None
+        title, try_it, outcomes = self.title_on(data), None, []
         if question:
             probes = {key: Facts(run, cancel) for key, run in trained(self.probes, len(runs)).items()}
             try_it = self.try_it.said_of(facts | probes)
         else:
             title = f"Not on this table: {title}"
-            findings += [
-                UNUSUAL,
-                *(f"{labels[key]}: {verdict(run).explanation}" for key, run in runs.items()),
-            ]
+            outcomes = [f"{labels[key]}: {verdict(run).explanation}" for key, run in runs.items()]
         _end_if_set(cancel)
         has_gaps = all(math.isfinite(found.gap) for found in facts.values())
         return LessonResult(
@@ -183,6 +180,7 @@ class Lesson:
             runs=runs,
             labels=labels,
             findings=findings,
+            outcomes=outcomes,
             pasted=pasted,
         )
 

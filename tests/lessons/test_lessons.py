@@ -13,7 +13,7 @@ from logreg_core.figures.curves import CurveView, cost_chart
 from logreg_core.figures.style import Shown
 from logreg_core.lessons import LESSONS
 from logreg_core.lessons.facts import Facts
-from logreg_core.lessons.teaching import NOT_SHOWN, UNUSUAL
+from logreg_core.lessons.teaching import NOT_SHOWN
 from logreg_core.optimum import Cancelled
 from tests import reference
 from tests.analysis.tables import hard_table
@@ -23,7 +23,7 @@ from tests.analysis.tables import hard_table
 def test_each_lessons_claims_hold_on_its_sample(key):
     lesson = LESSONS[key]
     taught = lesson.teach()
-    assert UNUSUAL not in taught.findings, taught.findings
+    assert not taught.outcomes, taught.findings
     assert len(taught.findings) == len(lesson.claims)
     assert taught.shows_point and taught.title == lesson.title
     assert taught.try_it == lesson.try_it.text
@@ -49,10 +49,6 @@ def table(kind):
     return hard_table(kind, 1)
 
 
-def said(findings):
-    return " ".join(findings[: findings.index(UNUSUAL)] if UNUSUAL in findings else findings)
-
-
 @pytest.mark.parametrize("key", LESSONS)
 @pytest.mark.parametrize(
     "kind",
@@ -60,10 +56,12 @@ def said(findings):
 )
 def test_a_lesson_says_only_what_is_true_of_any_table(key, kind):
     taught = LESSONS[key].teach(table(kind))
-    text, runs = said(taught.findings), taught.runs.values()
+    text, runs = " ".join(taught.findings), taught.runs.values()
     names = [lr.verdict(run).name for run in runs]
-    assert taught.findings
-    assert not re.search(r"\b(nan|inf|None)\b|[{}]| -\d[\d.e-]* above", " ".join(taught.findings))
+    assert taught.findings or taught.outcomes
+    assert not re.search(
+        r"\b(nan|inf|None)\b|[{}]| -\d[\d.e-]* above", " ".join(taught.findings + taught.outcomes)
+    )
     if all(lr.optimum(run.data, *run.settings.penalty).separable for run in runs):
         assert not re.search("above the optimum|optimum (is|of)|converge", text)
     if "unstable" in names:
@@ -76,7 +74,7 @@ def test_a_lesson_says_only_what_is_true_of_any_table(key, kind):
         assert not re.search("jitter|stalls", text)
     if table(kind).outputs == 1:
         assert "Softmax" not in text
-    assert taught.shows_point == (UNUSUAL not in taught.findings) == (taught.question != NOT_SHOWN)
+    assert taught.shows_point == (not taught.outcomes) == (taught.question != NOT_SHOWN)
     assert taught.shows_point != taught.title.startswith("Not on this table")
     if not taught.shows_point:
         assert taught.try_it != LESSONS[key].try_it.text
@@ -99,13 +97,13 @@ def test_the_peaks_that_a_lesson_quotes_are_those_of_its_chart(kind, exams):
 
 
 def test_a_lesson_that_does_not_apply_tells_what_happened(exams):
-    findings = LESSONS["separable"].teach(exams).findings
-    assert findings[0] == UNUSUAL
-    assert any("exact optimum" in sentence for sentence in findings)
+    taught = LESSONS["separable"].teach(exams)
+    assert (taught.question, taught.findings) == (NOT_SHOWN, [])
+    assert any("exact optimum" in sentence for sentence in taught.outcomes)
 
 
 def test_three_ways_to_stop_does_not_call_an_explosion_slow():
-    assert said(LESSONS["stop-policies"].teach(table("raw and wild")).findings) == ""
+    assert LESSONS["stop-policies"].teach(table("raw and wild")).findings == []
 
 
 def test_a_stopped_lesson_has_no_result():

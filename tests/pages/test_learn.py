@@ -26,6 +26,7 @@ def test_the_primer_leads_to_a_lesson_that_is_already_run_and_opens_in_train(ser
     survives(page, check)
     press(page, "Open in Train", 3)
     expect(page.get_by_role("slider", name="Momentum")).to_be_visible()
+    shows(page, LESSONS["valley"].try_it.text)
     expect(page.get_by_role("combobox", name="Data set")).to_have_value("Narrow valley (generated)")
     assert lr.Store().entries() == []
     for _ in range(2):
@@ -41,6 +42,11 @@ def test_a_lesson_runs_on_the_users_table_and_stopping_it_shows_no_other_result(
     page = opened(window, f"{server.url}/learn?lesson=softmax&data={small}&target=y", 1)
     choose(page, "Table", "90 rows")
     survives(page, lambda page: expect(legend(page)).to_have_text(["cat", "dog", "eel"]))
+    page.get_by_text(LESSONS["digits"].title).click()
+    shows(page, "This table does not show the point")
+    expect(page.get_by_role("heading", level=3)).not_to_contain_text("digits")
+    press(page, "Use its sample", 1)
+    shows(page, "10 classes and")
 
     page = opened(window, f"{server.url}/learn?lesson=stop-policies&data={large}", 1)
     page.get_by_role("combobox", name="Table").click()

@@ -19,8 +19,9 @@ def section(shown: Shown) -> None:
     on_holdout, two = evaluate(run).on_holdout, run.data.outputs == 1
     st.subheader(f"Quality on the {'holdout' if on_holdout else 'training rows'}", anchor=False)
     if not on_holdout:
-        st.caption(
-            "These rows flatter the model. For an honest figure, set a holdout on Train, or cross-validate."
+        text.say(
+            "These rows flatter the model. For an honest figure, set a holdout on Train, or cross-validate.",
+            quiet=True,
         )
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         if two:

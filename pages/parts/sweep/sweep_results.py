@@ -81,7 +81,10 @@ def plots(swept: Sweep, identity: str) -> Cell | None:
                 second = _second_value(swept, names[1])
         charts.draw(sweeps.family_chart(swept, second, measure), "sweep.curves")
         if len(swept.seeds) > 1:
-            text.say(f"The middle one of {len(swept.seeds)} seeds, in a band over them all.", quiet=True)
+            which = "worse" if len(swept.seeds) == 2 else "middle one"
+            text.say(
+                f"The {which} of {len(swept.seeds)} seeds, in a band from the best to the worst.", quiet=True
+            )
     with right:
         with charts.heading("Heat map"):
             st.selectbox(

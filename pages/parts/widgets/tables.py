@@ -83,7 +83,9 @@ def figure_cells(figures: Mapping[str, Any], rows: int, automatic: bool) -> dict
     if not math.isnan(figures["updates_to_gap"]):
         cells["reach"] = _work(figures["updates_to_gap"], figures["epochs_to_gap"])
     if (held := figures.get("holdout_cost")) is not None:
-        cells["holdout"] = Cell(text.cost(held), order=held, below=text.percent(figures["holdout_accuracy"]))
+        cells["holdout"] = Cell(
+            text.cost(held), order=held, below=f"{text.percent(figures['holdout_accuracy'])} right"
+        )
     if (rate := figures.get("rate_used")) is not None:
         schedule = figures["schedule_used"] if automatic or figures["schedule_used"] != "constant" else ""
         cells["rate"] = Cell(f"auto {short(rate)}" if automatic else short(rate), order=rate, below=schedule)
