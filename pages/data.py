@@ -66,7 +66,7 @@ def summary(data: Dataset) -> None:
     targets.weight_controls(data)
     sizes = np.bincount(data.y.astype(np.intp), data.counts, len(data.classes))
     figures = {"Training rows" if len(data.y_holdout) else "Rows": f"{len(data.y):,}"}
-    if data.counts is not None:
+    if data.counts is not None and data.weight_kind == "counts":
         figures["Standing for"] = f"{sizes.sum():,.10g}"
     figures["Features"] = f"{len(data.options.features):,}"
     if len(data.classes) > NAMED_CLASSES:

@@ -13,7 +13,7 @@ from pages.parts.model import coefficients, one_case, quality, scoring, validati
 from pages.parts.source import loading, notes
 from pages.parts.state import runs, session
 from pages.parts.widgets import frame, text
-from pages.parts.work import jobs, training
+from pages.parts.work import training
 
 model_of = per_object(Model.of)
 
@@ -39,7 +39,7 @@ def page() -> None:
         loading.ask(problem)
         return
     if shown is None:
-        if not jobs.running(training.SLOT):
+        if not training.is_under_way():
             st.button("Train here", type="primary", on_click=session.later, args=[training.start])
         return
     caveats(shown.run)

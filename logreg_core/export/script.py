@@ -64,7 +64,7 @@ def _origin(table: Table) -> tuple[Origin, dict[str, Any]]:
         if sample.file == table.name and fingerprint(read_table(sample_path(key))) == fingerprint(table):
             overruled = {name: DataOptions.options()[name].default for name in sample.options.changed()}
             return Origin(repr(key), "load_sample", imports=""), overruled
-    if not table.from_file or table.format == 1:  # today's reader would read that one's file differently
+    if not table.from_file or table.outdated:  # today's reader would read that one's file differently
         inside = Origin(
             "lr.Table.from_parquet(b64decode(TABLE))",
             hint=" The whole of its table is inside this script.",

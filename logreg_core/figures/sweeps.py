@@ -19,10 +19,12 @@ from logreg_core.figures.style import (
     colour_of,
     dots,
     faded,
+    heading,
     line,
     lines_for,
     plain,
 )
+from logreg_core.figures.sweep_detail import zoomable
 from logreg_core.objective.smoothness import smoothness
 
 MOST_CURVES = 40
@@ -65,7 +67,7 @@ def family_chart(sweep: Sweep, second: Any = None, measure: str | None = None) -
     points = [point for point in sweep.by_point if point[1:] in ((), (second,))]
     points = points[:: math.ceil(len(points) / MOST_CURVES) or 1]
     traces: list[Trace] = []
-    drawn = [np.array([0.5])]
+    drawn, cells = [np.array([0.5])], {}
     for point, style in zip(points, lines_for([colour_of(i) for i in range(len(points))]), strict=True):
         cell, name = sweep.typical(point, measure), words[point[0]]
         values = np.maximum(cell.values, SMALLEST_GAP)
@@ -73,12 +75,15 @@ def family_chart(sweep: Sweep, second: Any = None, measure: str | None = None) -
             traces += _band(seeds, style["color"], name)
         if sweep.on_holdout and math.isnan(cell.score("holdout_cost")):
             name, style = f"{name} (not converged)", style | {"dash": "dot"}
+        cells[len(traces)] = cell
         traces.append(line(cell.epochs, values, style | {"width": 2}, name, legendgroup=words[point[0]]))
         drawn += [repeat.values for repeat in seeds]
     powers = np.log10(np.maximum(np.concatenate(drawn), SMALLEST_GAP))
     span = [np.nanmin(powers) - 0.1, min(np.nanmax(powers), 3) + 0.1]
     yaxis = axis("Holdout cost" if sweep.on_holdout else "Gap to the optimum", True, range=span)
-    return chart(traces, xaxis=axis("Epochs"), yaxis=yaxis, height=HEIGHT, showlegend=True)
+    meta = heading(f"Sweep on {sweep.data.table.name}")
+    family = chart(traces, xaxis=axis("Epochs"), yaxis=yaxis, height=HEIGHT, showlegend=True, meta=meta)
+    return zoomable(family, sweep, cells)
 
 
 def _band(cells: list[Cell], colour: str, group: str) -> list[Trace]:
@@ -146,6 +151,7 @@ def heat_chart(sweep: Sweep, measure: str) -> Chart:
         yaxis=down | {"range": down["range"][::-1]},
         height=HEIGHT,
         showlegend=True,
+        meta=heading(f"{measures(sweep)[measure]}, on {sweep.data.table.name}"),
     )
 
 

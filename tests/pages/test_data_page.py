@@ -26,7 +26,7 @@ def data_set(page):
 
 
 def choices():
-    (data_id,) = lr.Store().data_sets()
+    (data_id,) = (saved.id for saved in lr.Store().data_sets().values() if not saved.superseded)
     return lr.Store().dataset(lr.Store().table(data_id), lr.Store().choices(data_id))
 
 
@@ -107,11 +107,10 @@ def test_a_refused_file_leaves_the_data_set_and_the_next_is_taken(server, window
 def test_an_ambiguous_file_is_asked_about_where_it_was_uploaded(server, window, tmp_path):
     rows = "".join(f"{30 + it}.{665 - 7 * it};{it % 7};{it % 2}\n" for it in range(40))
     page = with_file(window, server, tmp_path / "pay.csv", f"pay;years;left\n{rows}".encode(), page="")
-    expect(data_set(page)).to_have_value("Exam scores (generated)")
-    choose(page, "Decimal mark", "Comma")
-    expect(data_set(page)).to_have_value("pay.csv · 40 rows")
-    assert lr.Store().table(*lr.Store().data_sets()).columns["pay"].values[0] == 30665
+    press(page, "Comma (1.234,5)")
     shows(page, "Predicts left = 1")
+    expect(data_set(page)).to_have_value("pay.csv · 40 rows")
+    assert choices().table.columns["pay"].values[0] == 30665
     press(page, "Swap")
     shows(page, "Predicts left = 0")
     assert choices().classes == ("1", "0")
@@ -120,7 +119,7 @@ def test_an_ambiguous_file_is_asked_about_where_it_was_uploaded(server, window, 
 def test_a_table_of_counts_is_asked_about(server, window, tmp_path):
     rows = "".join(f"{dose},{20 - dose * 3},0\n{dose},{dose * 4 + 1},1\n" for dose in range(6))
     page = with_file(window, server, tmp_path / "doses.csv", f"dose,Freq,died\n{rows}".encode())
-    press(page, "Freq counts the rows", 1)
+    press(page, "It holds the weights", 1)
     shows(page, "the row weights")
     assert choices().terms == ("dose",)
 
@@ -142,6 +141,7 @@ def test_missing_codes_can_be_overruled_and_back_undoes_it(server, window, tmp_p
     ]
     page = with_file(window, server, tmp_path / "survey.csv", frame)
     missing = page.locator(".frame tbody tr").first.locator("td").last
+    press(page, "A missing value")
     expect(missing).to_have_text("5")
     page.get_by_role("button", name="How it is read").click()
     type_in(page, "No answer", "none")

@@ -53,7 +53,8 @@ def take(upload: Upload) -> None:
                 store().dataset(table, datasets.default_choices(""))
     except InputError as problem:
         # A question about the columns is asked once the table is there to answer it from.
-        if table is None or not isinstance(problem, Question) or problem.setting in DECLARED:
+        answerable = isinstance(problem, Question) and (problem.answers or problem.setting not in DECLARED)
+        if table is None or not answerable:
             st.session_state[REFUSED] = upload._replace(problem=problem.with_traceback(None), table=table)
             return
     _accept(table, upload.contents)

@@ -7,10 +7,11 @@ import streamlit as st
 
 from logreg_core.data.dataset import Dataset, PositiveNeeded, classes_of
 from logreg_core.data.design import MAX_CLASSES
+from logreg_core.data.messages import Question
 from logreg_core.data.options import DataOptions
 from logreg_core.errors import InputError
 from pages.parts.state import session
-from pages.parts.widgets import controls, text
+from pages.parts.widgets import controls
 
 DECLARED = DataOptions.options()
 MOST_LISTED = 200  # classes in a menu
@@ -18,7 +19,8 @@ MOST_LISTED = 200  # classes in a menu
 
 def target_of(found: Dataset | InputError) -> str | None:
     """The tab's target, whether the user chose it or the lab did."""
-    return found.target if isinstance(found, Dataset | PositiveNeeded) else session.tab().options.target
+    guessed = found.target if isinstance(found, Dataset | Question) else ""
+    return guessed or session.tab().options.target
 
 
 def choose(known_target: str | None, **changes: Any) -> None:
@@ -89,18 +91,17 @@ def target_controls(found: Dataset | InputError, likely: Sequence[str] = ()) -> 
         )
 
 
-def _weigh(target: str | None, column: str | None) -> None:
-    options = session.tab().options
+def _weigh(target: str | None, before: str | None, column: str | None) -> None:
     # A column that is named as a number is not asked about again.
-    numeric = [name for name in (*options.numeric, options.weights) if name and name != column]
-    choose(target, weights=column, numeric=list(dict.fromkeys(numeric)), **_freed(column))
+    numeric = [name for name in (*session.tab().options.numeric, before) if name and name != column]
+    choose(target, weights=column, weight_kind="auto", numeric=list(dict.fromkeys(numeric)), **_freed(column))
 
 
 def weight_controls(found: Dataset | InputError) -> None:
     tab, target = session.tab(), target_of(found)
-    numbers = [
-        name for name, column in tab.table().columns.items() if column.kind == "number" and name != target
-    ]
+    options = found.options if isinstance(found, Dataset) else tab.options
+    columns = tab.table().columns.values()
+    numbers = [column.name for column in columns if column.kind == "number" and column.name != target]
     left, right = st.columns(2)
     left.selectbox(
         DECLARED["weights"].label,
@@ -110,18 +111,17 @@ def weight_controls(found: Dataset | InputError) -> None:
         disabled=not target,
         **session.widget(
             "pick.weights",
-            tab.options.weights if tab.options.weights in numbers else "",
-            lambda new: _weigh(target, new or None),
+            options.weights if options.weights in numbers else "",
+            lambda new: _weigh(target, options.weights, new or None),
         ),
     )
+    if options.weights:
+        with left:
+            controls.control(
+                DECLARED["weight_kind"],
+                "pick.weight_kind",
+                options.weight_kind,
+                lambda new: choose(target, weight_kind=new),
+            )
     with right:
         controls.setting("class_weight")
-
-
-def weights_question(candidates: Sequence[str]) -> None:
-    options = session.tab().options
-    with st.container(horizontal=True):
-        for name in candidates:
-            st.button(f"{text.label(name)} counts the rows", on_click=_weigh, args=[options.target, name])
-        numeric = list(dict.fromkeys([*options.numeric, *candidates]))
-        st.button("No, it is a feature", on_click=lambda: choose(options.target, numeric=numeric))

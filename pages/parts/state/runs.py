@@ -12,7 +12,7 @@ from logreg_core.data.samples import SAMPLES
 from logreg_core.descent.running.run import Run
 from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError
-from logreg_core.figures.style import PALETTE, Shown, colour_of
+from logreg_core.figures.style import Shown, colour_of, told_apart
 from logreg_core.store.identity import reading_id_of
 from logreg_core.store.listing import Entry
 from logreg_core.store.store import FIRST_UNSAVED_NUMBER
@@ -52,13 +52,10 @@ def number(entry: Entry) -> str:
 
 
 def colours(entries: Sequence[Entry]) -> dict[str, str]:
-    """By id. A run has the colour of its number, unless an earlier one of these has it and another is used less."""
-    owners = {colour_of(entry.number): entry.id for entry in reversed(entries)}
-    given = {run_id: colour for colour, run_id in owners.items()}
-    for entry in entries:
-        if entry.id not in given:
-            given[entry.id] = min(PALETTE, key=list(given.values()).count)
-    return given
+    """By id. A run has the colour of its number, unless an older one of these has that too."""
+    oldest_first = sorted(entries, key=lambda entry: entry.number)
+    distinct = told_apart([colour_of(entry.number) for entry in oldest_first])
+    return {entry.id: colour for entry, colour in zip(oldest_first, distinct, strict=True)}
 
 
 def shown(entries: Sequence[Entry]) -> list[Shown]:

@@ -1,11 +1,12 @@
 """A tab's whole state as one value, and its address. `session.py` holds the one that a tab is showing."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self, TypeVar
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.data.editing import edited
+from logreg_core.data.editing import edited, edited_points
 from logreg_core.data.options import DataOptions
 from logreg_core.data.samples import Knobs
 from logreg_core.data.table import Table
@@ -109,6 +110,12 @@ class Tab:
         )
         same_points = (options.target, options.features) == (self.options.target, self.options.features)
         settings, edits = self.settings.adjusted(**changes), self.edits if same_points else ()
+        if edits and (knobs, options.positive) != (self.knobs, self.options.positive):
+            with suppress(
+                InputError
+            ):  # a stored link may give points and classes by positions, which now shift
+                unedited = replace(self, edits=(), options=datasets.columns_of(self.options)).dataset()
+                edits = edited_points(unedited, edits).edits
         return replace(self, options=options, settings=settings, knobs=knobs, edits=edits)
 
     def with_edit(self, edit: str) -> Self:
