@@ -1,5 +1,6 @@
 """Cells whose meaning the file does not decide. They stay as written, and using their column asks."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from logreg_core.data.messages import Answer, Question, listing, quote
@@ -16,14 +17,16 @@ class Doubt(NamedTuple):
     values: tuple[str, ...]
     evidence: str  # it does not name the column, which may be renamed
 
-    def question(self, column: str) -> Question:
+    def question(self, column: str, declared: Sequence[str]) -> Question:
+        """`declared` are the column's known codes, which must stay missing whatever the answer."""
         shown, name = listing(self.values, 4), quote(column)
         # Codes match in any case, and COLUMN=none would say the opposite.
         as_missing = tuple(f"{column}={'None' if value == 'none' else value}" for value in self.values)
         is_missing = Answer("A missing value", "missing", as_missing)
+        as_written = tuple(f"{column}={code}" for code in dict.fromkeys(["none", *declared]))
         if self.kind == "codes":
             asked = f"Does {' or '.join(self.values)} in {name} stand for no answer?"
-            answers = [is_missing, Answer("A real value", "missing", (f"{column}=none",))]
+            answers = [is_missing, Answer("A real value", "missing", as_written)]
             if len(self.values) > 1:
                 answers += [
                     Answer(f"Only {value} is missing", "missing", (entry,))
@@ -31,7 +34,7 @@ class Doubt(NamedTuple):
                 ]
         elif self.kind == "name":
             asked = f"Is {shown} in {name} a missing value, or a name?"
-            answers = [is_missing, Answer("A name", "missing", (f"{column}=none",))]
+            answers = [is_missing, Answer("A name", "missing", as_written)]
         elif self.kind == "scale":
             asked = f"Is {shown} in {name} a missing value, or a category?"
             answers = [is_missing, Answer("Every value is a category", "categorical", (column,))]

@@ -118,3 +118,19 @@ def test_a_failed_upgrade_leaves_the_file_as_it_was(tmp_path, monkeypatch):
     with pytest.raises(StoreError):
         store.entries()
     assert store.path.read_bytes() == before
+
+
+def test_format_2_keeps_the_values_that_its_reader_guessed():
+    facts = json.loads((FIXTURES / "format-2-guesses.json").read_text())
+    rows = facts["generated table"].encode()
+    imported = lr.import_experiment(FIXTURES / "format-2-guesses.logreg.zip")
+    for (run, _), fact in zip(imported, facts["runs"], strict=True):
+        X = run.data.X
+        assert list(run.data.terms) == fact["terms"]
+        found = [X.sum(axis=0), (X**2).T @ np.arange(len(X))]
+        np.testing.assert_allclose(found, [fact["X"], fact["squares"]], atol=1e-8)
+        for model in (lr.Model.load(json.dumps(fact["model"]).encode()), lr.Model.of(run)):
+            scored = model.predict_proba(rows)
+            known = ~np.isnan(scored)  # a word among numbers now gives a reason
+            assert known.sum() >= 10
+            np.testing.assert_allclose(scored[known], np.array(fact["probabilities"])[known], atol=1e-8)

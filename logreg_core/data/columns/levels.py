@@ -63,7 +63,7 @@ def as_category(raw: RawColumn, merge: Merge) -> Column:
         rows = count(sum(counts[at] for at in possible_names), "row")
         others = listing([name for name in names if name not in shown], 4)
         doubts.append(Doubt("name", shown, f"It is in {rows}, beside {others}."))
-    literal = raw.literal or bool(possible_names)
+    has_marker_as_level = (raw.markers & ~raw.blank).any()
     return Column(
         raw.name,
         "category",
@@ -71,7 +71,7 @@ def as_category(raw: RawColumn, merge: Merge) -> Column:
         names,
         missing,
         notes=tuple(notes),
-        declared=(NONE,) if literal else (),
+        declared=(NONE,) if has_marker_as_level else (),
         doubts=tuple(doubts),
     )
 

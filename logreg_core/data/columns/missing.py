@@ -66,7 +66,7 @@ def labelled_codes(values: Floats, labels: Mapping[float, str]) -> list[float]:
     """
     codes = [code for code, label in labels.items() if _SAYS_NO_ANSWER(label.lstrip("-0123456789.:[] "))]
     others = np.unique(values[~np.isin(values, codes) & ~np.isnan(values)]) if codes else values[:0]
-    if len(others) and np.isin(others, list(labels)).all():
+    if len(others) == 1 or (len(others) and np.isin(others, list(labels)).all()):
         return [code for code in codes if code < min(0, others[0]) or code > others[-1] + 2]
     return codes
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from logreg_core.data.arrow import look_up, to_text
 from logreg_core.data.cells import Cells, Grid
+from logreg_core.data.columns import IS_MISSING
 from logreg_core.data.limits import MAX_SURVEY_CELLS, check_table
 from logreg_core.data.messages import quote
 from logreg_core.errors import InputError
@@ -97,6 +98,9 @@ def _row(line: str, attributes: Sequence[Attribute], number: int) -> list[str]:
 
 
 def _cells(attribute: Attribute, values: Sequence[str]) -> Cells:
+    if attribute.levels:
+        undeclared = set(filter(IS_MISSING, set(values).difference(attribute.levels)))
+        values = ["" if value in undeclared else value for value in values]
     cells = Cells.of(to_text(values))
     if not attribute.date_format or cells.codes is None:
         return replace(cells, nominal=bool(attribute.levels))
