@@ -48,7 +48,7 @@ def test_a_case_a_file_and_a_cross_validation_survive_and_the_choice_trains(wind
     expect(figure(page, "AIC")).to_have_text(f"{lr.optimum(exams).aic:.1f}")
     assert drawn(page, "Predicted")[0][2] == lr.evaluate(run).matrix().tolist()
     for name, value in (("Exam 1", "45"), ("Exam 2", "85")):
-        page.get_by_role("spinbutton", name=name).fill(value)
+        page.get_by_role("textbox", name=name).fill(value)
         page.keyboard.press("Enter")
         settle(page)
     page.get_by_text("L2 penalty", exact=True).click()

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from logreg_core.arrays import Floats, Indices, Mask
-from logreg_core.data.arrow import Arrow, matches, only, to_numpy
+from logreg_core.data.arrow import Arrow, matches, only, to_arrow, to_numpy, to_text
 
 # The patterns here mean the same to Python's `re` and to Arrow's RE2.
 MISSING = (
@@ -87,9 +87,7 @@ def read_numerals(words: Arrow, counts: Indices, bare: int, plurals: bool) -> Nu
     """Read distinct words that fill `counts` cells each, in a column with `bare` other numbers."""
     if not matches(words, r"(?s:.*[0-9０-９].*)").any():
         return Numerals(np.full(len(words), np.nan), np.full(len(words), np.nan))
-    if not matches(words, r"[ -~]*").all():
-        for ordinary, lookalikes in _LOOKALIKES.items():
-            words = pc.replace_substring_regex(words, f"[{lookalikes}]", ordinary)
+    words = _ordinary(words)
     opening, currency, sign, digits, after, suffix, closing = pc.extract_regex(words, _PARTS).flatten()
     signs = _joined(opening, sign, after, closing)
     factor = np.where(matches(signs, r"\+?"), 1.0, np.where(matches(signs, r"-|\(\)"), -1.0, np.nan))
@@ -133,3 +131,28 @@ def _mixes_fractions(values: Floats, unitless: Mask) -> bool:
     """Whether 0.5 beside 40% may well mean 50%."""
     bare = np.abs(values[unitless & ~np.isnan(values)])
     return bool(len(bare) and 0 < bare.max() <= 1)
+
+
+IS_CURRENCY = re.compile(_CURRENCY).fullmatch
+
+
+def split_units(words: Arrow) -> tuple[Arrow, Arrow]:
+    """Each word without its unit, and that unit. A word that is no numeral stays whole, and has null."""
+    parts = pc.extract_regex(_ordinary(words), _PARTS)
+    opening, currency, sign, digits, after, suffix, closing = parts.flatten()
+    units = pc.utf8_trim_whitespace(_joined(currency, suffix))
+    has_unit = matches(units, ".+")
+    numerals = pc.if_else(to_arrow(has_unit), _joined(opening, sign, digits, after, closing), words)
+    return numerals, only(units, has_unit)
+
+
+def unit_stem(unit: str) -> str:
+    """The same for "year" and "years"."""
+    return str(pc.replace_substring_regex(to_text([unit]), _PLURAL, r"\1")[0].as_py())
+
+
+def _ordinary(words: Arrow) -> Arrow:
+    if not matches(words, r"[ -~]*").all():
+        for ordinary, lookalikes in _LOOKALIKES.items():
+            words = pc.replace_substring_regex(words, f"[{lookalikes}]", ordinary)
+    return words

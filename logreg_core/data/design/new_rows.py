@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Floats
+from logreg_core.arrays import Floats, Mask
+from logreg_core.data.arrow import look_up
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.columns import ColumnReader, RawColumn, as_kind
+from logreg_core.data.columns.missing import numbers_among
 from logreg_core.data.design.encoder import Feature
 from logreg_core.data.design.matching import by_position, places_of
+from logreg_core.data.design.units import in_training_unit, unit_wanted
 from logreg_core.data.labels import fold
 from logreg_core.data.layout import column_names
 from logreg_core.data.messages import listing, quote
@@ -29,6 +32,7 @@ class NewRows(NamedTuple):
 
 
 def read_new_rows(recipe: "Recipe", source: "Source | Table", options: ReadOptions) -> NewRows:
+    """Every row is kept. One with a cell that cannot be read as in training gets a reason."""
     known = frozenset(map(fold, (*recipe.columns, *recipe.header)))
     grid = Grid(options.but(missing=options.missing or recipe.habits.missing), known, recipe.habits)
     read_grid(source.to_frame() if isinstance(source, Table) else source, grid)
@@ -36,46 +40,89 @@ def read_new_rows(recipe: "Recipe", source: "Source | Table", options: ReadOptio
         grid.header = by_position(recipe, grid)
     header, names = column_names(grid)
     places, features = places_of(recipe, grid, names), recipe.encoder.features
+    written, refused = list(grid.columns), dict[str, Mask]()
+    for feature in features:
+        if recipe.read_as[feature.name] == "number":
+            at = places[feature.name]
+            dropped = source.columns.get(names[at]) if isinstance(source, Table) else None
+            grid.columns[at], refused[feature.name] = in_training_unit(
+                feature, written[at], dropped.unit if dropped else None, from_workbook=bool(grid.sheets)
+            )
     kinds = {at: recipe.read_as[name] for name, at in places.items()}
     declared = {places[feature.name]: feature.column.declared for feature in features}
     reader = ColumnReader(grid, names, [kinds.get(at) for at in range(len(names))], remembered=declared)
-    columns = {it.name: reader.column(places[it.name], it.column.no_answer).checked() for it in features}
-    notes = [*grid.notes, *grid.model_notes, *(note for it in columns.values() for note in it.notes)]
+    columns = {
+        feature.name: reader.column(places[feature.name], feature.column.no_answer).checked()
+        for feature in features
+    }
+    notes = [*grid.notes, *grid.model_notes]
     inputs, reasons = Table("", columns, grid.rows), dict[int, str]()
     for feature in features:
-        raw, column = reader.raws[places[feature.name]], columns[feature.name]
+        at, column = places[feature.name], columns[feature.name]
+        unread = refused.get(feature.name, False) | _unread(feature, reader.raws[at], column)
         if feature.kind == "category":
-            reasons = _unseen(feature, as_kind(column, "category", inputs), raw.cells) | reasons
-        elif _checked(raw, column).missing:
-            notes.append(feature.filling_note(column.missing))
+            unseen = unread | (feature.codes(as_kind(column, "category", inputs)) < 0)
+            reasons = _unseen(feature, unseen, written[at]) | reasons
+        else:
+            reasons = _unreadable(feature, unread, column, written[at]) | reasons
+        notes += _notes(feature, unread, column)
     matrix = recipe.encoder.design(recipe.encoder.values(inputs), check=False)
     for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1)).tolist():
         matrix[row], reasons[row] = 0, "Its values are too large to compute with."
-    shown = {name: _as_written(name, cells) for name, cells in zip(names, grid.columns, strict=True)}
+    shown = {name: _as_written(name, cells) for name, cells in zip(names, written, strict=True)}
     table = Table("new rows", shown, grid.rows, tuple(notes), reader.detected, grid.sheets, header)
     return NewRows(table, matrix, table.notes, dict(sorted(reasons.items())))
 
 
-def _unseen(feature: Feature, column: Column, cells: Cells) -> dict[int, str]:
+def _unread(feature: Feature, raw: RawColumn, column: Column) -> Mask:
+    """The rows whose cell is neither a value of the column's kind nor a way to say that it is missing."""
+    cells = raw.cells
+    if raw.kind == "category":
+        return np.zeros(len(cells.numbers), bool)
+    unread = np.isinf(cells.numbers) if cells.dated == (raw.kind == "date") else ~np.isnan(cells.numbers)
+    if cells.codes is not None:
+        numerals = raw.numerals
+        # A number that has no value in the column is a code for no answer, unless it has the wrong mark.
+        codes = [*column.no_answer, *numbers_among(column.declared)]
+        coded = np.isin(numerals.point, codes) | np.isin(numerals.comma, codes)
+        unread |= look_up(~(raw.blank | coded), cells.codes, False) & np.isnan(column.values)
+        if numerals.unit and feature.column.unit is not None:  # only the end of a scale can still have one
+            unread |= look_up(raw.bounds, cells.codes, False)
+    return unread
+
+
+def _unreadable(feature: Feature, unread: Mask, column: Column, cells: Cells) -> dict[int, str]:
+    """A column with no readable cell is the wrong column, or in the wrong unit. That is an error."""
+    found = {
+        row: "a date" if cells.dated else quote(cells.at(row)) for row in np.flatnonzero(unread).tolist()
+    }
+    name, wanted = quote(feature.name), f"{feature.kind}s{unit_wanted(feature)}"
+    if found and not (column.present & ~unread).any():
+        raise InputError(f"Column {name} should hold {wanted}, but has {found[min(found)]}. Correct it.")
+    return {row: f"{name} has {cell}, but should hold {wanted}." for row, cell in found.items()}
+
+
+def _notes(feature: Feature, unread: Mask, column: Column) -> list[str]:
+    # The reader takes an unread cell for a missing one, and its notes would say so.
+    notes = [] if unread.any() else list(column.notes)
+    if feature.kind != "category" and (blanks := int((~column.present & ~unread).sum())):
+        notes.append(feature.filling_note(blanks))
+    if column.unit and feature.column.unit is None:
+        notes.append(
+            f"This model is too old to know the unit of {quote(feature.name)}. Check that it was "
+            f"{quote(column.unit)} in training, or load the table again and train anew."
+        )
+    return notes
+
+
+def _unseen(feature: Feature, unseen: Mask, cells: Cells) -> dict[int, str]:
     name, levels = quote(feature.name), listing(feature.levels, 6)
-    found = {row: cells.at(row) for row in np.flatnonzero(feature.codes(column) < 0).tolist()}
-    said = {it: f"{name} has {quote(it)}" if it else f"{name} is empty" for it in set(found.values())}
-    return {row: f"{said[it]}, a level unseen in training. Known: {levels}." for row, it in found.items()}
+    found = {row: cells.at(row) for row in np.flatnonzero(unseen).tolist()}
+    said = {cell: f"{name} has {quote(cell)}" if cell else f"{name} is empty" for cell in set(found.values())}
+    return {row: f"{said[cell]}, a level unseen in training. Known: {levels}." for row, cell in found.items()}
 
 
 def _as_written(name: str, cells: Cells) -> Column:
     values = np.where(np.isinf(cells.numbers), np.nan, cells.numbers)
     missing, written = int(np.isnan(values).sum()), None if cells.codes is None else cells.as_text()
     return Column(name, "date" if cells.dated else "number", values, (), missing, "", written)
-
-
-def _checked(raw: RawColumn, column: Column) -> Column:
-    """A column of nothing but words is the wrong column; scoring it with the median would hide that."""
-    cells, coded = raw.cells, raw.numerals.readable & (raw.kind == "number")
-    if raw.bare_numbers and cells.dated != (raw.kind == "date"):
-        found = "dates" if cells.dated else quote(cells.at(int(np.isnan(cells.numbers).argmin())))
-    elif column.missing == len(column.values) and (words := ~(raw.blank | coded)).any():
-        found = quote(cells.at(cells.holding(words)[0]))
-    else:
-        return column
-    raise InputError(f"Column {quote(raw.name)} should hold {raw.kind}s, but has {found}. Correct it.")

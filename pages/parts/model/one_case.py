@@ -1,22 +1,22 @@
 """Try a model on one typed case."""
 
-import math
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from logreg_core.data.columns import MARKS
 from logreg_core.data.design import Feature
 from logreg_core.errors import InputError
-from logreg_core.model import Model
+from logreg_core.model import Model, Prediction
 from pages.parts.model.model_view import ModelView
 from pages.parts.state import session
 from pages.parts.widgets import text
 
 EPOCH = date(1970, 1, 1)
+FURTHEST_DAY = 700_000  # from the epoch; the calendar goes back little further
 MOST_INPUTS = 64
 MOST_CLASSES = 3
 
@@ -25,33 +25,38 @@ def section(model: Model) -> None:
     st.subheader("Try one case", anchor=False)
     answer, features = st.container(), model.recipe.encoder.features
     inputs = st.container(key="model-case", height=350 if len(features) > 16 else "content", border=False)
-    values = {feature.name: np.array([feature.fill]) for feature in features}
+    decimal = "comma" if model.recipe.habits.decimal == "comma" else "point"
+    cells: dict[str, str | date] = {feature.name: _typical(feature, decimal) for feature in features}
     across = 2 if len(features) <= 4 else 3 if len(features) <= 12 else 4
     for first in range(0, min(len(features), MOST_INPUTS), across):
         for column, feature in zip(inputs.columns(across), features[first : first + across], strict=False):
             with column:
-                values[feature.name] = np.array([_input(feature)])
-    rest = f"Features after the first {MOST_INPUTS} are held at typical values."
-    text.say(rest * (len(features) > MOST_INPUTS), quiet=True)
+                cells[feature.name] = _input(feature, cells[feature.name])
+    if len(features) > MOST_INPUTS:
+        text.say(f"Features after the first {MOST_INPUTS} are held at typical values.", quiet=True)
     with answer:
         try:
-            _answer(model, values)
+            _answer(model, model.predict_case(cells, session.view(ModelView).threshold, decimal))
         except InputError as problem:
-            text.error(problem)
+            text.note(str(problem), "caution", "No probability")
 
 
-def _answer(model: Model, values: dict[str, Any]) -> None:
-    scored = model.predict_design(model.recipe.encoder.design(values), session.view(ModelView).threshold)
+def _answer(model: Model, scored: Prediction) -> None:
     if scored.reasons:
         text.note(scored.reasons[0], "caution", "No probability")
         return
-    chances = scored.probabilities[0]
+    probabilities = scored.probabilities[0]
     if len(model.classes) == 2:
-        figures = {f"P({model.target} = {model.classes[1]})": f"{chances:.3f}"}
+        figures = {f"P({model.target} = {model.classes[1]})": f"{probabilities:.3f}"}
     else:
-        figures = {f"P({model.classes[k]})": f"{chances[k]:.3f}" for k in np.argsort(-chances)[:MOST_CLASSES]}
+        figures = {
+            f"P({model.classes[k]})": f"{probabilities[k]:.3f}"
+            for k in np.argsort(-probabilities)[:MOST_CLASSES]
+        }
     text.figures({"Predicted": scored.predicted[0]} | figures)
-    text.say(" ".join(scored.notes), quiet=True)
+    text.say(" ".join(note for note in scored.notes if note not in model.caveats), quiet=True)
+    for caveat in model.caveats:
+        text.note(caveat, "bad" if model.unstable else "caution", "Not reliable")
 
 
 def _typed() -> dict[str, str]:
@@ -61,25 +66,35 @@ def _typed() -> dict[str, str]:
 
 def _keep(name: str, value: object) -> None:
     case = _typed() | {name: str((value - EPOCH).days if isinstance(value, date) else value)}
+    case = {name: typed for name, typed in case.items() if typed.strip()}  # an emptied box starts afresh
     session.change_view(ModelView, case=[part for pair in case.items() for part in pair])
 
 
-def _input(feature: Feature) -> float:
-    """Shows what the address holds for a feature of this name, if it can be one of its values."""
-    label, typed = text.label(feature.name), _typed().get(feature.name, "")
-    bound = partial(
-        session.widget, f"case.{feature.kind}.{feature.name}", changed=partial(_keep, feature.name)
-    )
+def _typical(feature: Feature, decimal: str) -> str | date:
+    """The training median or the commonest level, as a user would give it."""
     if feature.kind == "category":
-        level = typed if typed in feature.levels else feature.levels[int(feature.fill)]
-        st.selectbox(label, feature.levels, **bound(level))
-        return feature.levels.index(level)
-    value = float(f"{feature.fill:.6g}") if abs(feature.fill) < 1e6 else float(feature.fill)
-    with suppress(ValueError):
-        value = float(typed) if math.isfinite(float(typed)) else value
-    if feature.kind == "date" and abs(value) < 700_000:
-        day = EPOCH + timedelta(int(value))
-        st.date_input(label, min_value=date.min, max_value=date.max, **bound(day))
-        return int(value)
-    st.number_input(label, step=1.0, format="%g", **bound(value))
-    return value
+        return feature.levels[int(feature.fill)]
+    if feature.kind == "date":
+        return EPOCH + timedelta(int(np.clip(feature.fill, -FURTHEST_DAY, FURTHEST_DAY)))
+    number = f"{feature.fill:.{6 if abs(feature.fill) < 1e6 else 15}g}".replace(".", MARKS[decimal])
+    return f"{number}%" if feature.column.unit == "%" else number
+
+
+def _input(feature: Feature, typical: str | date) -> str | date:
+    """Shows what the address holds for a feature of this name. A number is text, to be read as a file's cell is."""
+    name, unit = feature.name, feature.column.unit
+    label = text.label(f"{name} ({unit})" if unit and feature.kind == "number" else name)
+    typed = _typed().get(name, "")
+    bound = partial(session.widget, f"case.{feature.kind}.{name}", changed=partial(_keep, name))
+    shown = typical
+    if feature.kind == "category":
+        shown = typed if typed in feature.levels else typical
+        st.selectbox(label, feature.levels, **bound(shown))
+    elif feature.kind == "date":
+        with suppress(ValueError, OverflowError):
+            shown = EPOCH + timedelta(int(typed))
+        st.date_input(label, min_value=date.min, max_value=date.max, **bound(shown))
+    else:
+        shown = typed or typical
+        st.text_input(label, **bound(shown))
+    return shown

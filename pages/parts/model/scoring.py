@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from logreg_core.data.messages import Question
+from logreg_core.data.messages import Question, count
 from logreg_core.data.options import ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.export.tables import to_csv
@@ -68,14 +68,14 @@ def _scored(model: Model, file: _File) -> None:
         last = None
     else:
         asked = None
-        _preview(file.name, last[1])
+        _preview(file.name, model, last[1])
     table = last[1].table if last else None
     if table:
         reading.decoded_words("score", table, changed)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if last:
-            scored, rows = last[1], len(last[1].predicted)
-            label = f"Download {rows:,} scored row{'s' * (rows != 1)}"
+            scored = last[1]
+            label = f"Download {count(len(scored.predicted), 'scored row')}"
             st.download_button(
                 label, lambda: to_csv(scored.to_frame()), "scored.csv", type="primary", on_click="ignore"
             )
@@ -91,15 +91,19 @@ def _scored(model: Model, file: _File) -> None:
         )
 
 
-def _preview(name: str, scored: Prediction) -> None:
+def _preview(name: str, model: Model, scored: Prediction) -> None:
+    for caveat in model.caveats:
+        text.note(caveat, "bad" if model.unstable else "caution", "Not reliable")
     if refused := len(scored.reasons):
         row, reason = next(iter(scored.reasons.items()))
         text.note(
             f"Row {row + 1}: {reason}",
             "caution",
-            f"{refused:,} row{'s' * (refused > 1)} without a probability",
+            f"{count(refused, 'row')} without a probability",
         )
-    text.say(" ".join([f"{name}.", *scored.notes]), quiet=True)
+    text.say(
+        " ".join([f"{name}.", *(note for note in scored.notes if note not in model.caveats)]), quiet=True
+    )
     frame, added = scored.to_frame().head(PREVIEW_ROWS), len(scored.columns())
     order = [*range(-added, 0), *range(min(PREVIEW_COLUMNS, frame.shape[1] - added))]
     # Unrounded, a probability of 1e-30 is written out in full and pushes the other columns off the page.
