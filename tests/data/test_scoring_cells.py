@@ -87,7 +87,7 @@ def test_the_reason_names_the_cell_and_no_note_claims_to_have_filled_it():
 def test_dates_and_declared_codes():
     days = trained("1970-01-{}", values=range(10, 30))
     assert read(days, ["1970-01-03", "1970-02-30", "soon", "45000"]) == [2, NO, NO, NO]
-    assert read(trained("{} kg", missing="999,absent"), ["1", "999", "999 kg", "absent"]) == [1, *[38.5] * 3]
+    assert read(trained("{} kg", missing="999,left"), ["1", "999", "999 kg", "left"]) == [1, *[38.5] * 3]
 
 
 def test_a_typed_case_is_read_like_a_row():

@@ -25,7 +25,7 @@ from logreg_core.optimum.strays import suspects, without
 SAMPLE_ROWS = 2000
 STRONG_EVIDENCE = 6  # in Schwarz's criterion: odds of 20 to 1
 MOST_PARAMETERS = 100  # with the rows above, a trial fit takes milliseconds
-MOST_TRIAL_STEPS = 600  # pieces of the solver's work; a usual trial fit takes under 100
+MOST_TRIAL_STEPS = 2500  # pieces of the solver's work; a usual trial fit takes under 100
 CLEAR_GAIN = 0.2  # the share of the mistakes that must go for a model to count as better
 
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Floats, Mask
-from logreg_core.data.arrow import look_up
+from logreg_core.data.arrow import look_up, matches
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.columns import ColumnReader, RawColumn, as_kind
-from logreg_core.data.columns.missing import numbers_among
+from logreg_core.data.columns.missing import NO_ANSWER, numbers_among
+from logreg_core.data.columns.strays import NOT_MEASURED
 from logreg_core.data.design.encoder import Feature
 from logreg_core.data.design.matching import by_position, places_of
 from logreg_core.data.design.units import in_training_unit, unit_wanted
@@ -81,11 +82,11 @@ def _unread(feature: Feature, raw: RawColumn, column: Column) -> Mask:
         return np.zeros(len(cells.numbers), bool)
     unread = np.isinf(cells.numbers) if cells.dated == (raw.kind == "date") else ~np.isnan(cells.numbers)
     if cells.codes is not None:
-        numerals = raw.numerals
+        numerals, says_missing = raw.numerals, matches(cells.words, f"{NO_ANSWER}|{NOT_MEASURED}")
         # A number that has no value in the column is a code for no answer, unless it has the wrong mark.
         codes = [*column.no_answer, *numbers_among(column.declared)]
         coded = np.isin(numerals.point, codes) | np.isin(numerals.comma, codes)
-        unread |= look_up(~(raw.blank | coded), cells.codes, False) & np.isnan(column.values)
+        unread |= look_up(~(raw.blank | coded | says_missing), cells.codes, False) & np.isnan(column.values)
         if numerals.unit and feature.column.unit is not None:  # only the end of a scale can still have one
             unread |= look_up(raw.bounds, cells.codes, False)
     return unread
@@ -93,13 +94,16 @@ def _unread(feature: Feature, raw: RawColumn, column: Column) -> Mask:
 
 def _unreadable(feature: Feature, unread: Mask, column: Column, cells: Cells) -> dict[int, str]:
     """A column with no readable cell is the wrong column, or in the wrong unit. That is an error."""
-    found = {
-        row: "a date" if cells.dated else quote(cells.at(row)) for row in np.flatnonzero(unread).tolist()
-    }
-    name, wanted = quote(feature.name), f"{feature.kind}s{unit_wanted(feature)}"
-    if found and not (column.present & ~unread).any():
-        raise InputError(f"Column {name} should hold {wanted}, but has {found[min(found)]}. Correct it.")
-    return {row: f"{name} has {cell}, but should hold {wanted}." for row, cell in found.items()}
+    name, rows = quote(feature.name), np.flatnonzero(unread).tolist()
+
+    def described(row: int) -> tuple[str, str]:
+        cell = cells.at(row)
+        return "a date" if cells.dated else quote(cell), f"{feature.kind}s{unit_wanted(feature, cell)}"
+
+    if rows and not (column.present & ~unread).any():
+        found, wanted = described(rows[0])
+        raise InputError(f"Column {name} should hold {wanted}, but has {found}. Correct it.")
+    return {row: "{} has {}, but should hold {}.".format(name, *described(row)) for row in rows}
 
 
 def _notes(feature: Feature, unread: Mask, column: Column) -> list[str]:

@@ -35,14 +35,18 @@ def in_training_unit(
     return rest, foreign
 
 
-def unit_wanted(feature: Feature) -> str:
-    """Completes "should hold numbers"."""
+def unit_wanted(feature: Feature, cell: str) -> str:
+    """Completes "should hold numbers", for a cell that was not read."""
     unit = feature.column.unit
     if feature.kind != "number" or unit is None:
         return ""
     if unit == "%":
         return ' with a percent sign, such as "20%"'
-    return f" in {quote(unit)}" if unit else " without a unit or a percent sign"
+    if unit:
+        return f" in {quote(unit)}"
+    if cell.endswith("%"):
+        return " without a percent sign, as in training"
+    return " without a unit, as in training" if re.search(r"\d \D+$", cell) else ""
 
 
 def _without_unit(feature: Feature, cells: Cells) -> tuple[Cells, Mask, Mask]:
