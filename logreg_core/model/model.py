@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, Self
 import numpy as np
 
 from logreg_core.arrays import Floats
-from logreg_core.data.columns import MARKS
+from logreg_core.data.columns import MARKS, plain
 from logreg_core.data.design import Recipe
 from logreg_core.data.design.encoder import MISSING_LEVEL
 from logreg_core.data.messages import require
@@ -101,14 +102,15 @@ class Model:
         """Score one typed case, whose cells are read as a file's would be. A category's cell is its level."""
         import pandas as pd
 
-        row = dict(cells)
+        mark, row = MARKS[decimal], dict(cells)
         for feature in self.recipe.encoder.features:
-            if feature.levels and row[feature.name] == MISSING_LEVEL:
-                row[feature.name] = None
-            elif feature.levels and self.recipe.read_as[feature.name] == "number":
-                row[feature.name] = f"{row[feature.name]}".replace(".", MARKS[decimal]) + (
-                    feature.column.unit or ""
-                )
+            name, cell = feature.name, str(cells[feature.name]).strip()
+            if feature.levels and cell == MISSING_LEVEL:
+                row[name] = None
+            elif feature.levels and self.recipe.read_as[name] == "number":
+                row[name] = cell.replace(".", mark) + (feature.column.unit or "")
+            elif feature.kind == "number" and re.fullmatch(plain(mark), cell):
+                row[name] = float(cell.replace(mark, "."))  # a column of text takes far longer to read
         return self.predict(pd.DataFrame([row], dtype=object), threshold, decimal=decimal)
 
     def predict_design(
