@@ -18,7 +18,6 @@ from logreg_core.data.table import Column, Table
 from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.trainer import train
 from logreg_core.errors import InputError
-from logreg_core.objective.parameters import classes_from, probabilities_of, scores_of
 from logreg_core.optimum import is_unstable
 
 try:
@@ -75,23 +74,24 @@ class Classifier(ClassifierMixin, BaseEstimator, Parameters):  # type: ignore[mi
         check_is_fitted(self)
         X, encoder = validate_data(self, X, dtype=np.float64, reset=False), self.run_.data.encoder
         values = {feature.name: column for feature, column in zip(encoder.features, X.T, strict=True)}
-        return scores_of(encoder.design(values), self.run_.theta)
+        return self.run_.objective.loss.scores(encoder.design(values), self.run_.theta)
 
     def predict_proba(self, X: Any) -> Floats:
-        scores = self.decision_function(X)
-        if scores.ndim == 1:
-            return np.column_stack([probabilities_of(-scores), probabilities_of(scores)])
-        return probabilities_of(scores)
+        scores, loss = self.decision_function(X), self.run_.objective.loss
+        if loss.outputs == 1:
+            return np.column_stack([loss.probabilities(-scores), loss.probabilities(scores)])
+        return loss.probabilities(scores)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """From the scores, so that it stays finite where a probability rounds to 0."""
         scores = self.decision_function(X)
-        if scores.ndim == 1:
+        if len(self.classes_) == 2:
             scores = np.column_stack([np.zeros_like(scores), scores])
         return np.asarray(log_softmax(scores, axis=1))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        places = classes_from(self.decision_function(X)).astype(np.intp)
+        scores = self.decision_function(X)
+        places = self.run_.objective.loss.likeliest(scores).astype(np.intp)
         return self.classes_[places]
 
     def _prepared(self, X: Floats, codes: NDArray[np.intp], weights: Floats | None) -> Dataset:

@@ -20,7 +20,7 @@ from logreg_core.data.messages import require
 from logreg_core.data.options import ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.model.prediction import Prediction
-from logreg_core.objective.parameters import probabilities_of, scores_of
+from logreg_core.objective.links import sigmoid, softmax
 from logreg_core.wording import abridged
 
 if TYPE_CHECKING:
@@ -119,11 +119,12 @@ class Model:
         """Score rows that are encoded and scaled already."""
         if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise InputError(f'The threshold must be a probability from 0 to 1, not "{threshold}".')
-        probabilities = probabilities_of(scores_of(X, self.theta))
+        scores = _scores(X, self.theta.reshape(-1, X.shape[1] + 1))
+        probabilities = sigmoid(scores[:, 0]) if len(self.classes) == 2 else softmax(scores)
         overflowed = np.isnan(probabilities.reshape(len(X), -1)).any(axis=1)
         reasons = dict.fromkeys(np.flatnonzero(overflowed).tolist(), "Its score is too large to compute.")
         for end in self.open_ends:
-            caught = np.flatnonzero(np.abs(scores_of(X, end)) > 1)
+            caught = np.flatnonzero(np.abs(_scores(X, end[None])) > 1)
             reasons |= dict.fromkeys(caught.tolist(), self._no_finite_value(end))
         reasons = dict(sorted((reasons | (refused or {})).items()))
         probabilities[list(reasons)] = np.nan
@@ -179,6 +180,12 @@ class Model:
         except (ValueError, TypeError, LookupError, OverflowError) as error:
             raise InputError("The model file is damaged; export it again.") from error
         return cls(recipe, parameters.ravel(), open_ends, separated, unstable)
+
+
+def _scores(X: Floats, blocks: Floats) -> Floats:
+    """A column for each block of an intercept and weights."""
+    with np.errstate(over="ignore", invalid="ignore"):  # a diverged run has huge parameters
+        return X @ blocks[:, 1:].T + blocks[:, 0]
 
 
 def _parsed(source: Any) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class Prediction:
         probabilities = self.probabilities
         places = (
             (probabilities >= self.threshold).astype(np.intp)
-            if probabilities.ndim == 1
+            if len(self.classes) == 2
             else probabilities.argmax(axis=1)
         )
         places[list(self.reasons)] = -1
@@ -37,7 +37,7 @@ class Prediction:
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """What scoring adds to the rows."""
-        if self.probabilities.ndim == 1:
+        if len(self.classes) == 2:
             added = {"probability": self.probabilities}
         else:
             added = {

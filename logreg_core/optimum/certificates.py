@@ -9,20 +9,20 @@ import math
 import numpy as np
 
 from logreg_core.arrays import Floats
+from logreg_core.objective.losses import Loss
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import probabilities_of, scores_of
 
 CERTIFIED_GAP = 1e-8  # a hundredth of what counts as converged on a small table
 SAFE_MOVE = 0.5  # probabilities extrapolated over a change of score below 1 stay between 0 and 1
 
 
-def largest_move(X: Floats, step: Floats) -> float:
+def largest_move(loss: Loss, X: Floats, step: Floats) -> float:
     """The most that a step changes any row's log odds."""
-    moves = scores_of(X, step)
-    return float(np.abs(moves).max() if moves.ndim == 1 else np.ptp(moves.T.copy(), axis=0).max())
+    moves = loss.scores(X, step)
+    return float(np.abs(moves).max() if loss.outputs == 1 else np.ptp(moves.T.copy(), axis=0).max())
 
 
-def newton_gap(X: Floats, root: Floats, slope: Floats, since: Floats) -> float:
+def newton_gap(loss: Loss, X: Floats, root: Floats, slope: Floats, since: Floats) -> float:
     """Newton's decrement, where it is a proof: q is p, extrapolated along Newton's step.
 
     root root' inverts the curvature that the rows X and the penalty had at theta - since. Other rows only
@@ -31,8 +31,8 @@ def newton_gap(X: Floats, root: Floats, slope: Floats, since: Floats) -> float:
     probability.
     """
     whitened = slope @ root
-    faded = math.exp(min(largest_move(X, since), 50.0))  # no row's curvature has fallen by more
-    safe = faded * largest_move(X, root @ whitened) <= SAFE_MOVE
+    faded = math.exp(min(largest_move(loss, X, since), 50.0))  # no row's curvature has fallen by more
+    safe = faded * largest_move(loss, X, root @ whitened) <= SAFE_MOVE
     return faded * float(whitened @ whitened) if safe else math.inf
 
 
@@ -41,11 +41,12 @@ def duality_gap(objective: Objective, theta: Floats, cost: float) -> float:
     (l2, l1), total = objective.penalty, objective.total_weight
     weights = np.ones(objective.n) if objective.weights is None else objective.weights
     own = np.arange(objective.classes)[:, None] == objective.y
-    scores = scores_of(objective.X, theta)
-    if scores.ndim == 1:
-        p = np.stack([probabilities_of(-scores), probabilities_of(scores)])
+    loss = objective.loss
+    scores = loss.scores(objective.X, theta)
+    if loss.outputs == 1:
+        p = np.stack([loss.probabilities(-scores), loss.probabilities(scores)])
     else:
-        p = probabilities_of(scores).T.copy()
+        p = loss.probabilities(scores).T.copy()
     weighted = p * weights
     intercept_hessian = np.diag(weighted.sum(axis=1)) - weighted @ p.T
     shift = np.linalg.lstsq(intercept_hessian[1:, 1:], ((own - p) @ weights)[1:], rcond=1e-300)[0]

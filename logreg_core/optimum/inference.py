@@ -9,7 +9,7 @@ from logreg_core.arrays import Floats
 from logreg_core.cancelling import Cancel, check
 from logreg_core.data.dataset import Dataset
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import in_file_units, probabilities_of, scores_of
+from logreg_core.objective.parameters import in_file_units
 from logreg_core.optimum.algebra import inverse_root, pieces
 from logreg_core.optimum.solution import Solution, as_trained
 from logreg_core.optimum.steps import MOST_MEASURED, Curvature
@@ -52,12 +52,10 @@ def _sandwich_errors(
     blocks = trained.reshape(len(trained), objective.outputs, -1)
     shares = np.ones(objective.n) if objective.weights is None else objective.weights
     shares = shares / objective.total_weight
-    middle = np.zeros((len(trained), len(trained)))
+    loss, middle = objective.loss, np.zeros((len(trained), len(trained)))
     for rows in pieces(objective.n, objective.size, cancel):
         X, y = objective.X[rows], objective.y[rows]
-        probabilities = probabilities_of(scores_of(X, theta)).reshape(len(X), -1)
-        truth = y[:, None] == np.arange(objective.classes)[-objective.outputs :]
-        errors = (probabilities - truth) * shares[rows, None]
+        errors = loss.errors(loss.scores(X, theta), y).reshape(len(X), -1) * shares[rows, None]
         slopes = np.zeros((len(X), len(trained)))  # of each row's loss, along each direction
         for error, block in zip(errors.T, blocks.swapaxes(0, 1), strict=True):
             slopes += error[:, None] * (X @ block[:, 1:].T + block[:, 0])

@@ -8,7 +8,6 @@ import numpy as np
 from logreg_core.arrays import Floats
 from logreg_core.cancelling import Cancel, check
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import scores_of
 from logreg_core.optimum.algebra import inverse_root
 from logreg_core.optimum.certificates import CERTIFIED_GAP, SAFE_MOVE, duality_gap, largest_move, newton_gap
 from logreg_core.optimum.steps import (
@@ -96,7 +95,11 @@ class _Search:
         self.cost, self.gradient = objective.evaluate(self.theta)
         if near and not self.cost < math.log(objective.classes):
             self.begin(_base_rates(objective))
-        elif near and (known := near.curvature) and largest_move(known.X, self.theta - known.theta) < 1:
+        elif (
+            near
+            and (known := near.curvature)
+            and largest_move(objective.loss, known.X, self.theta - known.theta) < 1
+        ):
             self.curvature = known
 
     def is_done(self, fit: Minimum) -> bool:
@@ -124,7 +127,7 @@ class _Search:
             if isinstance(steps, ProximalSteps):
                 steps.thorough = refusals > 0
             step, gain = steps.step(self.theta, self.gradient)
-            far = not largest_move(curvature.X, step) <= SAFE_MOVE
+            far = not largest_move(objective.loss, curvature.X, step) <= SAFE_MOVE
             if far and gain < 1e-7 * self.cost and not self.penalised:
                 break  # some scores run away while nothing is gained: they separate, or are stray values
             before, cost_before = self.theta, self.cost
@@ -205,8 +208,8 @@ class _Search:
     def _separates(self) -> bool:
         if self.penalised or self.cost > 0.05:
             return False
-        scores, y = scores_of(self.objective.X, self.theta), self.objective.y
-        if scores.ndim == 1:
+        scores, y = self.objective.loss.scores(self.objective.X, self.theta), self.objective.y
+        if self.objective.outputs == 1:
             return bool(((2 * y - 1) * scores).min() > CLEAR_MARGIN)
         own = scores[np.arange(len(y)), y.astype(np.intp)]
         return bool(np.count_nonzero(own[:, None] - scores > CLEAR_MARGIN) == scores.size - len(y))
@@ -220,7 +223,9 @@ class _Search:
         else:
             root = inverse_root(curvature.of_cost(objective), MOST_INFLATION_IN_PROOF)
         if root is not None:
-            gap = newton_gap(curvature.X, root, self._smallest_subgradient(), self.theta - curvature.theta)
+            gap = newton_gap(
+                objective.loss, curvature.X, root, self._smallest_subgradient(), self.theta - curvature.theta
+            )
         if not gap <= self.wanted_gap and self.penalised:
             gap = float(np.fmin(gap, duality_gap(objective, self.theta, self.cost)))
         return gap

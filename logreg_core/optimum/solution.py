@@ -10,8 +10,8 @@ from logreg_core.cancelling import Cancel, check
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.tolerance import LARGEST_GAP
 from logreg_core.objective.objective import Objective, objective_of
-from logreg_core.objective.parameters import scores_of
 from logreg_core.objective.penalties import Penalty
+from logreg_core.objective.rows import rows_of
 from logreg_core.optimum import separation
 from logreg_core.optimum.algebra import typical_sizes
 from logreg_core.optimum.certificates import CERTIFIED_GAP
@@ -186,6 +186,6 @@ def _open_ends(data: Dataset, place: _Coordinates, settled: Mask, cancel: Cancel
     ends = as_trained(data, place.of_terms(found.basis.null[used]))
     for end, rows in zip(ends, caught.T[used], strict=True):
         check(cancel)
-        sizes = np.abs(scores_of(data.X, end))
+        sizes = np.abs(rows_of(data.X).times(end))
         end /= max(1e-6 * sizes[rows].min(), 100 * sizes[~rows].max(), 1e-300)
     return ends

@@ -8,7 +8,6 @@ from logreg_core.arrays import Floats
 from logreg_core.cancelling import Cancel
 from logreg_core.objective.curvature import hessian
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import probabilities_of, scores_of
 from logreg_core.objective.rows import rows_of
 from logreg_core.optimum.algebra import inverse_root, pieces
 from logreg_core.optimum.lasso import proximal_step
@@ -132,7 +131,7 @@ def measured_steps(objective: Objective, curvature: Curvature, cancel: Cancel | 
 def class_steps(objective: Objective, theta: Floats, stride: int, cancel: Cancel | None) -> Steps | None:
     """For softmax with many parameters: these blocks cost a small part of a Hessian, and do most of its work."""
     X, weights = objective.X[::stride], 1.0 if objective.weights is None else objective.weights[::stride]
-    p = probabilities_of(scores_of(X, theta)).T
+    p = objective.loss.probabilities(objective.loss.scores(X, theta)).T
     variances = p * (1 - p) * weights * stride
     if objective.size * objective.width > MOST_MEASURED**2 or not theta[objective.penalised].any():
         variances = variances.mean(axis=0, keepdims=True)

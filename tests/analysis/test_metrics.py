@@ -37,7 +37,9 @@ def test_metrics_agree_with_scikit_learn(holdout, counted, class_weight):
     assert judged.average_precision == pytest.approx(metrics.average_precision_score(rows.y, p))
     precision, recall, _ = metrics.precision_recall_curve(rows.y, p)
     np.testing.assert_allclose(judged.precision_recall(), [precision[-2::-1], recall[-2::-1]])
-    np.testing.assert_allclose(judged.calibration()[1::-1], calibration_curve(rows.y, p, n_bins=10, strategy="uniform"))
+    np.testing.assert_allclose(
+        judged.calibration()[1::-1], calibration_curve(rows.y, p, n_bins=10, strategy="uniform")
+    )
     for threshold in (0, 0.3, 0.5, 0.6):
         counts, called = judged.confusion(threshold), p >= threshold
         assert list(counts) == metrics.confusion_matrix(rows.y, called).T.ravel()[::-1].tolist()

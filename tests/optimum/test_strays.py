@@ -86,7 +86,7 @@ def test_a_small_decrement_is_no_certificate_while_a_stray_supplies_the_curvatur
     root = inverse_root(objective.hessian(theta), 1e8)
     assert np.sum((gradient @ root) ** 2) < 1e-12
     assert cost - lr.optimum(data).cost > 0.05
-    assert newton_gap(data.X, root, gradient, 0 * theta) == math.inf
+    assert newton_gap(objective.loss, data.X, root, gradient, 0 * theta) == math.inf
 
 
 def test_the_stray_cell_is_named_only_where_it_makes_the_valley():

@@ -12,8 +12,8 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
+from logreg_core.objective.losses import Loss, accuracy_of
 from logreg_core.objective.objective import Objective
-from logreg_core.objective.parameters import accuracy_of, classes_from, probabilities_of, scores_of, sigmoid
 from logreg_core.optimum import is_solved, optimum_of
 
 
@@ -79,10 +79,11 @@ class Evaluation:
     counts: Floats | None
     log_loss: float
     commonest: int  # the class with the most training rows
+    loss: Loss
 
     @cached_property
     def accuracy(self) -> float:
-        return accuracy_of(self.scores, self.y, self.counts)
+        return accuracy_of(self.loss, self.scores, self.y, self.counts)
 
     @cached_property
     def baseline(self) -> float:
@@ -92,9 +93,9 @@ class Evaluation:
     @cached_property
     def auc(self) -> float:
         """With three or more classes, the mean over each class against the rest."""
-        if self.scores.ndim == 1:
+        if self.loss.outputs == 1:
             return self._ranking.auc
-        each = enumerate(probabilities_of(self.scores).T)
+        each = enumerate(self.loss.probabilities(self.scores).T)
         return float(np.mean([_Ranking.of(p, self.y == k, self._counts).auc for k, p in each]))
 
     @per_object
@@ -104,10 +105,10 @@ class Evaluation:
             raise InputError(f"The threshold must be a probability from 0 to 1, not {threshold}.")
         with np.errstate(divide="ignore"):
             cut = np.log(threshold) - np.log1p(-threshold)
-        two = self.scores.ndim == 1
-        classes, predicted = (
-            (2, self.scores >= cut) if two else (self.scores.shape[1], classes_from(self.scores))
-        )
+        if self.loss.outputs == 1:
+            classes, predicted = 2, (self.scores >= cut).astype(np.float64)
+        else:
+            classes, predicted = self.loss.outputs, self.loss.likeliest(self.scores)
         cells = (self.y * classes + predicted).astype(np.intp)
         return np.asarray(np.bincount(cells, self.counts, classes**2).reshape(classes, classes))
 
@@ -138,7 +139,7 @@ class Evaluation:
     def calibration(self, bins: int = 10) -> tuple[Floats, Floats, Floats]:
         """For each range of probability that has rows: their mean prediction, share of positives and count."""
         self._need_two_classes()
-        predicted = sigmoid(self.scores)
+        predicted = self.loss.probabilities(self.scores)
         places = np.minimum((predicted * bins).astype(int), bins - 1)
         counts, expected, observed = (
             np.bincount(places, self._counts * value, bins) for value in (1, predicted, self.y)
@@ -160,7 +161,7 @@ class Evaluation:
         return _Ranking.of(self.scores, self.y == 1, self._counts)
 
     def _need_two_classes(self) -> None:
-        if self.scores.ndim > 1:
+        if self.loss.outputs > 1:
             raise InputError("That measure needs two classes. Use matrix(), or choose a positive class.")
 
     def __repr__(self) -> str:
@@ -182,10 +183,10 @@ def _commonest(data: Dataset) -> int:
 
 def evaluate_at(data: Dataset, theta: Floats) -> Evaluation:
     rows = _judged_rows(data)
-    scores = scores_of(rows.X, theta)
+    scores = rows.loss.scores(rows.X, theta)
     scores = scores if np.isfinite(scores).all() else np.nan_to_num(scores)
     return Evaluation(
-        len(data.y_holdout) > 0, scores, rows.y, rows.weights, rows.cost(theta), _commonest(data)
+        len(data.y_holdout) > 0, scores, rows.y, rows.weights, rows.cost(theta), _commonest(data), rows.loss
     )
 
 

@@ -16,8 +16,8 @@ from logreg_core.data.options import DataOptions
 from logreg_core.descent.running.run import Run
 from logreg_core.errors import InputError
 from logreg_core.memo import per_object
+from logreg_core.objective.losses import accuracy_of, loss_of
 from logreg_core.objective.objective import objective_of
-from logreg_core.objective.parameters import accuracy_of, scores_of
 from logreg_core.objective.penalties import NO_PENALTY, Penalty
 from logreg_core.optimum import Cancel, Cancelled, Suspect, optimum
 from logreg_core.optimum.strays import suspects, without
@@ -76,7 +76,8 @@ def _is_better(accuracy: float, than: float) -> bool:
 
 
 def _accuracy(data: Dataset, theta: Floats) -> float:
-    return accuracy_of(scores_of(data.X, theta), data.y, data.weights)
+    loss = loss_of(data)
+    return accuracy_of(loss, loss.scores(data.X, theta), data.y, data.weights)
 
 
 @per_object
