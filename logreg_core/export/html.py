@@ -49,7 +49,9 @@ def about(run: Run, most_terms: int | None = None) -> str:
         text(f"Quality on the {judged_on} rows:"),
         table(pd.DataFrame([quality(run)])),
         f"<p>Update rule:</p><pre>{escape(rule)}</pre>" if rule else "",
-        text(_pairs({label_of(name): value_label(name, it) for name, it in settings.items()}), quiet=True),
+        text(
+            _pairs({label_of(name): value_label(name, value) for name, value in settings.items()}), quiet=True
+        ),
         text("\n".join(notes_of(run, optimum_of(run))), quiet=True),
     ]
     return "\n".join(filter(None, parts))

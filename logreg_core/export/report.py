@@ -56,7 +56,8 @@ def _chart(chart: go.Figure, with_library: bool = False) -> str:
 
 def _section(shown: Shown) -> list[str]:
     charts = (
-        f"<div><h4>{escape(title)}</h4>{_chart(it)}</div>" for title, it in quality_figures(shown).items()
+        f"<div><h4>{escape(title)}</h4>{_chart(figure)}</div>"
+        for title, figure in quality_figures(shown).items()
     )
     return [
         f'<h3 style="border-color: {shown.colour}">{escape(shown.name)}</h3>',
@@ -72,10 +73,10 @@ def report(runs: Sequence[Run]) -> str:
 def report_of(shown: Sequence[Shown], within: float = 1e-3) -> str:
     if not shown:
         raise InputError("A report needs at least one run.")
-    runs = [it.run for it in shown]
+    runs = [entry.run for entry in shown]
     together, axes = shared_view(shown)
     # The settings that differ are in the runs' names, and all of them are listed further down.
-    comparison = compare(runs, within, [it.name for it in shown]).drop(columns=differing(runs))
+    comparison = compare(runs, within, [entry.name for entry in shown]).drop(columns=differing(runs))
     comparison["verdict"] = comparison["verdict"].map(TITLES)
     parts = [
         html.text("Data: " + ", ".join(dict.fromkeys(run.data.table.name for run in runs))),
@@ -93,6 +94,6 @@ def report_of(shown: Sequence[Shown], within: float = 1e-3) -> str:
         html.text(caption(together[0].run.data, axes), quiet=True),
         html.text("Runs on other data are not drawn here." if len(together) < len(shown) else "", quiet=True),
         "<h2>Runs</h2>",
-        *(part for it in shown for part in _section(it)),
+        *(part for entry in shown for part in _section(entry)),
     ]
     return PAGE.format(body="\n".join(parts))

@@ -127,7 +127,7 @@ class View:
         grid, scores = self._scores(data, theta)
         x, y = np.meshgrid(*grid) if len(grid) == 2 else np.meshgrid(grid[0], self.heights)
         return [
-            Tracer(x, y, np.broadcast_to(it.reshape(-1, len(grid[0])), x.shape)) for it in leads(scores).T
+            Tracer(x, y, np.broadcast_to(lead.reshape(-1, len(grid[0])), x.shape)) for lead in leads(scores).T
         ]
 
     def boundary(self, data: Dataset, theta: Floats) -> tuple[Floats, Floats]:
@@ -135,7 +135,7 @@ class View:
         if self._is_sigmoid:
             grid, scores = self._scores(data, theta)
             return grid[0], compact(sigmoid(scores))
-        return xy(joined([it.level(0) for it in self._tracers(data, theta)[-data.outputs :]]))
+        return xy(joined([tracer.level(0) for tracer in self._tracers(data, theta)[-data.outputs :]]))
 
     def regions(self, data: Dataset, theta: Floats) -> list[Trace]:
         """Each class's colour where it is the likeliest, and deeper where it is sure."""
@@ -189,7 +189,7 @@ class View:
             for held_out in (False, True):
                 rows = np.flatnonzero((drawn.y == number) & (drawn.held_out == held_out))
                 rows = rows[:: math.ceil(len(x) / most) if most and len(rows) > 50 else 1]
-                symbol = CLASS_SYMBOLS[number % len(CLASS_SYMBOLS)] + "-open" * held_out
+                symbol = CLASS_SYMBOLS[number % len(CLASS_SYMBOLS)] + ("-open" if held_out else "")
                 marker = {"color": faded(class_colour(number), 0.85), "symbol": symbol, "size": size}
                 if len(rows):
                     look = {"legendgroup": f"class{number}", "showlegend": not held_out}
@@ -202,7 +202,7 @@ class View:
         if data.outputs == 1:
             score, height = axis("Score (log-odds)"), axis(f"P({data.target[:25]} = {data.positive})")
         else:
-            names = [plain(it, 8) for it in data.classes]
+            names = [plain(label, 8) for label in data.classes]
             score = axis("Lead of the row's own class (log-odds)")
             height = axis(data.target, tickvals=list(range(len(names))), ticktext=names, showgrid=False)
         return axes[0] if axes else score, axes[1] if len(axes) == 2 else height | {
@@ -227,20 +227,22 @@ def boundary_chart(
 
     A `sketch` is quicker to draw: it has fewer rows, and nothing for the pointer to read.
     """
-    first, alone = shown[0], sum(not it.faint for it in shown) == 1
-    data, shown = first.run.data, [it for it in shown if view.axes or not it.faint]
+    first, alone = shown[0], sum(not entry.faint for entry in shown) == 1
+    data, shown = first.run.data, [entry for entry in shown if view.axes or not entry.faint]
     traces = view.regions(data, first.theta) if alone else []
     traces += view.points(first.theta, 300 if sketch and len(drawn_rows(data).y) > 400 else None)
     if view.axes and (best := shared_optimum(shown)) and not best.unbounded:
         traces.append(line(*view.boundary(data, best.theta), GUIDE_LINE, "optimum"))
-    for it, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
+    for entry, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
         if len(shown) > 1:
-            traces += view.model(it, style, it.name)
+            traces += view.model(entry, style, entry.name)
         else:  # the page says whose it is, and a download takes that from `meta`
-            traces += [trace | {"meta": plain(it.name)} for trace in view.model(it, style, "boundary")]
+            traces += [trace | {"meta": plain(entry.name)} for trace in view.model(entry, style, "boundary")]
     if view.axes and own is not None:
         traces.append(line(*view.boundary(data, own), OWN_LINE, "yours"))
-    unseen = [it["name"] for it in traces if it["name"] and first.mark != 0 and np.isnan(it["x"]).all()]
+    unseen = [
+        trace["name"] for trace in traces if trace["name"] and first.mark != 0 and np.isnan(trace["x"]).all()
+    ]
     remarks = [remark(f"Out of view: {abridged(unseen, 3, '; ')}")] if unseen else []
     if not sketch and alone and len(view.axes) == 2:
         traces.append(view.probabilities(data, first.theta))

@@ -15,8 +15,8 @@ def coefficient_figure(shown: Shown) -> go.Figure | None:
     """The strongest terms, with 95% intervals where those are valid. None if no term has one finite value."""
     data, best = shown.run.data, optimum_of(shown.run)
     sizes, reaches = (
-        it.reshape(data.outputs, -1)[:, 1:] * term_deviations(data)
-        for it in (np.where(best.identified, best.parameters, np.nan), Z_95 * best.errors)
+        values.reshape(data.outputs, -1)[:, 1:] * term_deviations(data)
+        for values in (np.where(best.identified, best.parameters, np.nan), Z_95 * best.errors)
     )
     strengths = np.nan_to_num(np.abs(sizes), nan=-1).max(axis=0)
     known = int((strengths >= 0).sum())
@@ -38,7 +38,7 @@ def coefficient_figure(shown: Shown) -> go.Figure | None:
                 hovertemplate="%{x:.4g}" if many else "%{x:.4g}<extra></extra>",
             )
         )
-    ticks = {"tickvals": list(range(len(terms))), "ticktext": [plain(data.terms[it], 24) for it in terms]}
+    ticks = {"tickvals": list(range(len(terms))), "ticktext": [plain(data.terms[term], 24) for term in terms]}
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
     band["fillcolor"] = faded(GREY, 0.12)
     title = f"The {len(terms)} strongest of {known} terms" if known > len(terms) else ""

@@ -299,13 +299,13 @@ def cost_chart(
 ) -> Chart:
     view, ends = with_start(view, shown), len(shown) > 1 or shown[0].mark is not None
     traces: list[Trace] = []
-    for it, style in zip(shown, lines_of(shown), strict=True):
-        traces += _run_traces(it, style, view, _buckets_for(it, shown, buckets), ends)
+    for entry, style in zip(shown, lines_of(shown), strict=True):
+        traces += _run_traces(entry, style, view, _buckets_for(entry, shown, buckets), ends)
     if view.log_x and traces:
-        names = {plain(it.name) for it in shown}
+        names = {plain(entry.name) for entry in shown}
         traces.append(_start_trace(view, [trace for trace in traces if trace["name"] in names]))
     for kind in ("running estimate", "holdout"):  # one key in the legend serves every run
-        for trace in [it for it in traces if it["name"] == kind][1:]:
+        for trace in [trace for trace in traces if trace["name"] == kind][1:]:
             trace["showlegend"] = False
     traces.sort(key=lambda trace: trace["mode"] == "markers")
     if view.measure == "cost" and (best := shared_optimum(shown)):
@@ -313,13 +313,17 @@ def cost_chart(
         span = [view.start_at, everywhere.max(initial=1e-9)]
         traces.append(line(span, [best.cost] * 2, GUIDE_LINE, f"optimum {best.cost:.4f}"))
     if view.measure == "gap" and view.bound:
-        traces += [trace for it in shown if not it.faint and it.best for trace in _bound_traces(it, view)]
+        traces += [
+            trace for entry in shown if not entry.faint and entry.best for trace in _bound_traces(entry, view)
+        ]
 
     # A run that blew up would flatten every other curve against the axis.
-    exploded = any(it.run.history.costs.max() > 1000 * max(it.run.history.costs[0], 1) for it in shown)
+    exploded = any(
+        entry.run.history.costs.max() > 1000 * max(entry.run.history.costs[0], 1) for entry in shown
+    )
     log_y = view.log_y or view.measure != "cost" or exploded
     axes = {"xaxis": axis(X_AXES[view.x_axis], view.log_x), "yaxis": axis(MEASURES[view.measure], log_y)}
-    outline_only = any(_lacks_detail(it, view, buckets) for it in shown)
+    outline_only = any(_lacks_detail(entry, view, buckets) for entry in shown)
     drawn = chart(
         [*traces, *more],
         height=400 + 10 * max(0, len(shown) - 4),
@@ -331,15 +335,17 @@ def cost_chart(
 
 
 def _tables_of(shown: Sequence[Shown]) -> str:
-    return ", ".join(dict.fromkeys(it.run.data.table.name for it in shown))
+    return ", ".join(dict.fromkeys(entry.run.data.table.name for entry in shown))
 
 
 def cost_figure(shown: Sequence[Shown], view: CurveView | None = None) -> go.Figure:
     """For a report or a notebook, where a zoom can fetch nothing. So it has more detail, and says what it lacks."""
-    drawn = cost_chart(shown, view or natural_view([it.run for it in shown]), buckets=STANDALONE_BUCKETS)
-    for it in shown:
-        curve = thinned_curve(it.run, "cost", _buckets_for(it, shown, STANDALONE_BUCKETS))
-        if shows_only_extremes(it.run, curve, 0, it.run.iterations):
+    drawn = cost_chart(
+        shown, view or natural_view([entry.run for entry in shown]), buckets=STANDALONE_BUCKETS
+    )
+    for entry in shown:
+        curve = thinned_curve(entry.run, "cost", _buckets_for(entry, shown, STANDALONE_BUCKETS))
+        if shows_only_extremes(entry.run, curve, 0, entry.run.iterations):
             drawn["layout"]["annotations"] = [remark(ONLY_EXTREMES, x=1, y=1)]
     return as_figure(drawn)
 
@@ -351,15 +357,15 @@ def parameters_chart(
     data, best, traces = shown[0].run.data, shown[0].best, []
     view = with_start(view, shown)
     names, styles = parameter_names(data), lines_for([colour_of(place) for place in chosen])
-    for it in shown:
-        path, updates = comparable(it.run, it.path), it.run.history.path_updates
+    for entry in shown:
+        path, updates = comparable(entry.run, entry.path), entry.run.history.path_updates
         path = compact(np.nan_to_num(in_file_units(data, path) if file_units else path))
         for place, style in zip(chosen, styles, strict=True):
-            name = names[place] if it is shown[0] else ""
+            name = names[place] if entry is shown[0] else ""
             style = style if name else style | {"color": faded(style["color"], 0.6), "width": 1.2}
             traces.append(
                 _curve(
-                    it.run, view, updates[: len(path)], path[:, place], style, name, legendgroup=str(place)
+                    entry.run, view, updates[: len(path)], path[:, place], style, name, legendgroup=str(place)
                 )
             )
     if best:

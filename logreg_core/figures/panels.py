@@ -48,7 +48,8 @@ def _side_by_side(panels: Sequence[Panel], most_across: int, meta: dict[str, str
         number = str(place + 1) if place else ""
         x, y = f"x{number}", f"y{number}"
         traces += [
-            it | {"xaxis": x, "yaxis": y, "showlegend": it["showlegend"] and not place} for it in panel.traces
+            trace | {"xaxis": x, "yaxis": y, "showlegend": trace["showlegend"] and not place}
+            for trace in panel.traces
         ]
         inner_x = {} if place + across >= len(panels) else {"title": None}
         inner_y = {"title": None, "showticklabels": False} if place % across else {}
@@ -81,12 +82,14 @@ def _side_by_side(panels: Sequence[Panel], most_across: int, meta: dict[str, str
 def panels_chart(shown: Sequence[Shown], axes: Sequence[str], most_across: int = 4) -> Chart:
     """Each run's boundary."""
     shared, panels = View(shown[0].run.data, axes), []
-    for it, style in zip(shown, lines_for([it.colour for it in shown]), strict=True):
-        view, run = shared if axes else View(it.run.data, axes), it.run
+    for entry, style in zip(shown, lines_for([entry.colour for entry in shown]), strict=True):
+        view, run = shared if axes else View(entry.run.data, axes), entry.run
         traces = (
-            view.regions(run.data, run.theta) + view.points(run.theta, most=300) + view.model(it, style, "")
+            view.regions(run.data, run.theta)
+            + view.points(run.theta, most=300)
+            + view.model(entry, style, "")
         )
-        panels.append(Panel(it.name, it.colour, traces, *view.layout()))
+        panels.append(Panel(entry.name, entry.colour, traces, *view.layout()))
     data = shown[0].run.data
     return _side_by_side(
         panels, most_across, heading(f"Decision boundaries on {data.table.name}", caption(data, axes))
@@ -100,23 +103,25 @@ def panels_figure(shown: Sequence[Shown], axes: Sequence[str]) -> go.Figure:
 def coefficient_panels(shown: Sequence[Shown], log_x: bool) -> Chart:
     """Each run's coefficients as it goes on. Those that end at exactly 0 are grey."""
     panels = []
-    for it in shown:
-        run, names = it.run, parameter_names(it.run.data)
+    for entry in shown:
+        run, names = entry.run, parameter_names(entry.run.data)
         places, updates = np.flatnonzero(run.objective.penalised), run.history.path_updates
         # Closer together at the start, where they move fastest.
         marks = np.unique(np.geomspace(1, len(updates), 80).astype(int) - 1)[int(log_x) :]
         traces = [
             line(
-                updates[marks], compact(run.history.path[marks, place]),
-                {"color": it.colour if run.theta[place] else faded(GREY, 0.7), "width": 1.5},
-                names[place], showlegend=False,
+                updates[marks],
+                compact(run.history.path[marks, place]),
+                {"color": entry.colour if run.theta[place] else faded(GREY, 0.7), "width": 1.5},
+                names[place],
+                showlegend=False,
             )
             for place in places[:MOST_COEFFICIENTS]
-        ]  # fmt: skip
+        ]
         zeros = np.count_nonzero(run.theta[places] == 0)
-        title = f"{it.name}: {zeros} at 0" if zeros else it.name
+        title = f"{entry.name}: {zeros} at 0" if zeros else entry.name
         panels.append(
-            Panel(title, it.colour, traces, axis("Iterations", log_x), axis("Coefficients, as trained"))
+            Panel(title, entry.colour, traces, axis("Iterations", log_x), axis("Coefficients, as trained"))
         )
     return _side_by_side(panels, 3, heading(f"Coefficients on {shown[0].run.data.table.name}"))
 
@@ -127,11 +132,11 @@ def shared_view(shown: Sequence[Shown]) -> tuple[list[Shown], tuple[str, ...]]:
     def question(data: Dataset) -> tuple[str, str, tuple[str, ...]]:
         return fingerprint(data.table), data.target, data.classes
 
-    together = [it for it in shown if question(it.run.data) == question(shown[0].run.data)]
+    together = [entry for entry in shown if question(entry.run.data) == question(shown[0].run.data)]
     common = common_features(together)
     return together, tuple(sorted(by_strength(shown[0].run, common)[:2], key=common.index))
 
 
 def common_features(shown: Sequence[Shown]) -> list[str]:
-    others = [set(number_features(it.run.data)) for it in shown]
+    others = [set(number_features(entry.run.data)) for entry in shown]
     return [name for name in number_features(shown[0].run.data) if all(name in names for names in others)]

@@ -17,7 +17,7 @@ def _marks_along(shown: Shown, x_axis: str) -> Floats:
 
 def moments(shown: Sequence[Shown], x_axis: str) -> Floats:
     """Where on the x axis playback halts: at each of the first steps, then ever further apart."""
-    every = np.unique(np.concatenate([_marks_along(it, x_axis) for it in shown]))
+    every = np.unique(np.concatenate([_marks_along(entry, x_axis) for entry in shown]))
     steps = np.arange(min(len(every), MOST_MOMENTS))
     hurry = np.maximum(steps - MOST_MOMENTS // 4, 0) ** 2
     return np.asarray(every[steps + (len(every) - len(steps)) * hurry // max(hurry[-1], 1)])
@@ -25,5 +25,6 @@ def moments(shown: Sequence[Shown], x_axis: str) -> Floats:
 
 def at_moment(shown: Sequence[Shown], x_axis: str, moment: float) -> list[Shown]:
     return [
-        it._replace(mark=int(np.searchsorted(_marks_along(it, x_axis), moment, "right")) - 1) for it in shown
+        entry._replace(mark=int(np.searchsorted(_marks_along(entry, x_axis), moment, "right")) - 1)
+        for entry in shown
     ]

@@ -28,7 +28,10 @@ def classification_figures(shown: Shown, threshold: float = 0.5) -> dict[str, go
 
 
 def confusion_figure(shown: Shown, threshold: float) -> go.Figure:
-    labels, cells = [plain(it, 14) for it in shown.run.data.classes], evaluate(shown.run).matrix(threshold)
+    labels, cells = (
+        [plain(label, 14) for label in shown.run.data.classes],
+        evaluate(shown.run).matrix(threshold),
+    )
     counts = [[f"{count:,.0f}" if count % 1 == 0 else f"{count:,.1f}" for count in row] for row in cells]
     trace = {
         "type": "heatmap",

@@ -65,9 +65,9 @@ class Shown(NamedTuple):
 
 def shared_optimum(shown: Sequence[Shown]) -> Optimum | None:
     """The one that all the runs in front are heading for, if there is such a point."""
-    bests = [it.best for it in shown if not it.faint]
-    found = [it for it in bests if it and not it.separable]
-    alike = found and len(found) == len(bests) and np.ptp([it.cost for it in found]) < 1e-9
+    bests = [entry.best for entry in shown if not entry.faint]
+    found = [best for best in bests if best and not best.separable]
+    alike = found and len(found) == len(bests) and np.ptp([best.cost for best in found]) < 1e-9
     return found[0] if alike else None
 
 
@@ -104,10 +104,10 @@ def lines_for(colours: Sequence[str]) -> list[dict[str, Any]]:
 
 
 def lines_of(shown: Sequence[Shown]) -> list[dict[str, Any]]:
-    lines = lines_for([it.colour for it in shown])
+    lines = lines_for([entry.colour for entry in shown])
     return [
-        style | {"color": faded(it.colour, 0.9), "width": 1.8} if it.faint else style
-        for it, style in zip(shown, lines, strict=True)
+        style | {"color": faded(entry.colour, 0.9), "width": 1.8} if entry.faint else style
+        for entry, style in zip(shown, lines, strict=True)
     ]
 
 

@@ -96,11 +96,11 @@ def contour_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
     traces = [*contour_traces(surface)]
     if surface.at_optimum:
         traces.append(dots(*xy(surface.anchor[None, list(surface.pair)]), OPTIMUM_MARKER, "optimum"))
-    for it, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
-        x, y = path_across(surface, it).T
-        look = {"legendgroup": it.run.id, "hoverinfo": "skip"}
-        traces.append(line(x, y, style | {"width": 1.6 if it.faint else 2.2}, it.name, **look))
-        sizes, symbols = [8, 7] if it.faint else [14, 9], ["circle-open", "circle"]
+    for entry, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
+        x, y = path_across(surface, entry).T
+        look = {"legendgroup": entry.run.id, "hoverinfo": "skip"}
+        traces.append(line(x, y, style | {"width": 1.6 if entry.faint else 2.2}, entry.name, **look))
+        sizes, symbols = [8, 7] if entry.faint else [14, 9], ["circle-open", "circle"]
         ends = {
             "color": style["color"],
             "size": sizes,
@@ -108,7 +108,7 @@ def contour_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
             "opacity": 1,
             "line": {"width": [2, 0]},
         }
-        traces.append(dots(x[[0, -1]], y[[0, -1]], ends, legendgroup=it.run.id, hoverinfo="x+y"))
+        traces.append(dots(x[[0, -1]], y[[0, -1]], ends, legendgroup=entry.run.id, hoverinfo="x+y"))
     xaxis, yaxis = (
         axis(_title(shown[0].run.data, place), range=list(ends), showgrid=False)
         for place, ends in zip(surface.pair, surface.window, strict=True)
@@ -132,18 +132,19 @@ def surface_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
         }
     ]
     low, high = np.array(surface.window).T
-    for it, style in zip(shown, lines_of(shown), strict=True):
-        path = path_across(surface, it, 200)
+    for entry, style in zip(shown, lines_of(shown), strict=True):
+        path = path_across(surface, entry, 200)
         x, y = path[((low <= path) & (path <= high)).all(axis=1)].T
-        look = {"color": style["color"], "width": 5 if it.faint else 7}
-        traces.append(line(x, y, look, it.name, type="scatter3d", z=surface.plane.costs(x, y)))
+        look = {"color": style["color"], "width": 5 if entry.faint else 7}
+        traces.append(line(x, y, look, entry.name, type="scatter3d", z=surface.plane.costs(x, y)))
     if surface.at_optimum:
         x, y = surface.anchor[list(surface.pair), None]
         marker = OPTIMUM_MARKER | {"symbol": "diamond", "size": 5}
         traces.append(dots(x, y, marker, "optimum", type="scatter3d", z=surface.plane.costs(x, y)))
     titles = [*(parameter_names(shown[0].run.data)[place] for place in surface.pair), "Cost"]
     scene: dict[str, Any] = {
-        f"{it}axis": {"title": {"text": plain(title, 30)}} for it, title in zip("xyz", titles, strict=True)
+        f"{side}axis": {"title": {"text": plain(title, 30)}}
+        for side, title in zip("xyz", titles, strict=True)
     }
     scene |= {
         "aspectmode": "manual",

@@ -15,9 +15,16 @@ class Tracer:
     def __init__(self, x: Floats, y: Floats, heights: Floats) -> None:
         """Three arrays of one shape, all finite. `contour_generator` would spend longer checking that than tracing."""
         self._finder: Any = SerialContourGenerator(
-            x, y, heights, NO_MASK, corner_mask=False, quad_as_tri=False, z_interp=ZInterp.Linear,
-            line_type=LineType.ChunkCombinedNan, fill_type=FillType.ChunkCombinedOffset,
-        )  # fmt: skip
+            x,
+            y,
+            heights,
+            NO_MASK,
+            corner_mask=False,
+            quad_as_tri=False,
+            z_interp=ZInterp.Linear,
+            line_type=LineType.ChunkCombinedNan,
+            fill_type=FillType.ChunkCombinedOffset,
+        )
 
     def level(self, height: float) -> Floats:
         """The points of the lines at this height, with NaN between one line and the next."""

@@ -39,14 +39,23 @@ def loss_figure(found: CrossValidation, colour: str) -> go.Figure:
     hover = "%{x:g}: log loss %{y:.4f}, accuracy %{customdata:.1%}<extra></extra>"
     traces = [
         line(
-            found.values, found.log_loss, lines_for([colour])[0], "mean ± standard error over the folds",
-            mode="lines+markers", error_y=spread, customdata=found.accuracy, hovertemplate=hover,
+            found.values,
+            found.log_loss,
+            lines_for([colour])[0],
+            "mean ± standard error over the folds",
+            mode="lines+markers",
+            error_y=spread,
+            customdata=found.accuracy,
+            hovertemplate=hover,
         ),
         dots(
-            [found.best], [found.log_loss[found.place]],
-            {"color": colour, "size": 18, "symbol": "circle-open", "line": {"width": 2.5}}, "best", hoverinfo="skip",
+            [found.best],
+            [found.log_loss[found.place]],
+            {"color": colour, "size": 18, "symbol": "circle-open", "line": {"width": 2.5}},
+            "best",
+            hoverinfo="skip",
         ),
-    ]  # fmt: skip
+    ]
     return figure(
         traces,
         xaxis=_values_axis(found),

@@ -4,7 +4,7 @@ const ARRAYS = { f4: Float32Array, f8: Float64Array };
 
 function numbers(values) {
   if (!values.bdata) return values;
-  return new ARRAYS[values.dtype](Uint8Array.from(atob(values.bdata), (it) => it.charCodeAt(0)).buffer);
+  return new ARRAYS[values.dtype](Uint8Array.from(atob(values.bdata), (byte) => byte.charCodeAt(0)).buffer);
 }
 
 const look = ({ x, y, name, meta, legendgroup, ...rest }) => JSON.stringify(rest);
@@ -18,7 +18,7 @@ function move(group, trace, { xaxis, yaxis }) {
     points.forEach((point, at) => point.setAttribute("transform", `translate(${places[at]})`));
     return true;
   }
-  const path = places.map((it, at) => (known(it) ? (at && known(places[at - 1]) ? "L" : "M") + it : "")).join("");
+  const path = places.map((place, at) => (known(place) ? (at && known(places[at - 1]) ? "L" : "M") + place : "")).join("");
   const lines = group.querySelectorAll(trace.fill ? ".js-fill" : ".js-line");
   lines.forEach((line, at) => line.setAttribute("d", at ? "" : path));
   return trace.mode === "lines" && (lines.length > 0 || !path);

@@ -107,13 +107,15 @@ def _same_parameters(first: Shown, other: Shown) -> bool:
 
 def third_panel(scene: Scene, view: TrainView, axes: CurveView, framing: Framing) -> Panel:
     first = scene.shown[0]
-    data, shown = first.run.data, [it for it in scene.shown if _same_parameters(first, it)]
+    data, shown = first.run.data, [entry for entry in scene.shown if _same_parameters(first, entry)]
     left_out = " Runs with other terms or scaling are left out." if len(shown) < len(scene.shown) else ""
     if view.third == "parameters":
         chart = curves.parameters_chart(shown, view.parameters_for(data), bool(view.file_units), axes)
         dotted = "Dotted lines are the values at the optimum." if shared_optimum([first]) else ""
         return Panel(chart, dotted + left_out)
-    ground = cost_surface([it.run for it in shown], view.pair_for(data), framing.landscape, first.solved)
+    ground = cost_surface(
+        [entry.run for entry in shown], view.pair_for(data), framing.landscape, first.solved
+    )
     caption = surface.caption(ground) + left_out
     if view.third == "surface":
         return Panel(surface.surface_chart(ground, shown), f"Drag to turn it. {caption}")
@@ -133,7 +135,9 @@ def _lean(layout: dict[str, Any]) -> dict[str, Any]:
     """Plotly spends most of a redraw measuring labels, unless it is told where they go."""
     fixed = {"automargin": False, "tickangle": 0, "nticks": 6}
     flat = {name: layout[name] for name in ("xaxis", "yaxis") if name in layout}
-    return layout | {name: it | fixed | {"title": {"text": it["title"]["text"]}} for name, it in flat.items()}
+    return layout | {
+        name: axis | fixed | {"title": {"text": axis["title"]["text"]}} for name, axis in flat.items()
+    }
 
 
 def parts_of(name: str, panel: Panel | None, scene: Scene, moving: bool) -> dict[str, Any]:
@@ -141,8 +145,8 @@ def parts_of(name: str, panel: Panel | None, scene: Scene, moving: bool) -> dict
     if panel is None:
         return {name: None}
     traces = panel.chart["data"]
-    runs = {plain(it.name) for it in scene.shown} | {"boundary"}
-    keys = [_key(it) for it in traces if it.get("showlegend") and it["name"] not in runs]
+    runs = {plain(entry.name) for entry in scene.shown} | {"boundary"}
+    keys = [_key(trace) for trace in traces if trace.get("showlegend") and trace["name"] not in runs]
     about = {
         "traces": len(traces),
         "keys": keys,

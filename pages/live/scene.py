@@ -92,7 +92,7 @@ def _rivals(
     """Those that are not shown already, and whether any is still on its way."""
     found, unfinished = [], False
     for key, settings in view.rivals().items():
-        if not any(previews.answers(it.run, data, settings) for it in others):
+        if not any(previews.answers(listing.run, data, settings) for listing in others):
             rival = previews.attempt(data, settings)
             with suppress(InputError):  # such as a start that was for other terms
                 unfinished |= _advanced(rival, seconds) in (Stage.RUNNING, Stage.COMPILING)
@@ -102,17 +102,22 @@ def _rivals(
 
 def _colours(listed: Sequence[_Listed], preview: str) -> list[str]:
     """No two alike. The oldest saved run chooses first, so a new run changes none that is already drawn."""
-    order = sorted(listed, key=lambda it: it.entry.number if it.entry else math.inf)
-    wanted = [colour_of(it.entry.number) if it.entry else None if it.key else preview for it in order]
-    colours = dict(zip((it.key for it in order), told_apart(wanted), strict=True))
-    return [colours[it.key] for it in listed]
+    order = sorted(listed, key=lambda listing: listing.entry.number if listing.entry else math.inf)
+    wanted = [
+        colour_of(listing.entry.number) if listing.entry else None if listing.key else preview
+        for listing in order
+    ]
+    colours = dict(zip((listing.key for listing in order), told_apart(wanted), strict=True))
+    return [colours[listing.key] for listing in listed]
 
 
 def _dressed(listed: Sequence[_Listed], colour: str) -> list[Shown]:
     # A preview that is still on its way was not "stopped by hand".
     named = [
-        it.run if it.entry or it.run.stop_reason != "cancelled" else replace(it.run, stop_reason="budget")
-        for it in listed
+        listing.run
+        if listing.entry or listing.run.stop_reason != "cancelled"
+        else replace(listing.run, stop_reason="budget")
+        for listing in listed
     ]
     shown = []
     for (run, key, entry), name, own in zip(listed, names(named), _colours(listed, colour), strict=True):
@@ -131,16 +136,20 @@ def stage(tab: Tab, data: Dataset, saved: Sequence[Entry], colour: str, seconds:
     state = Stage.ENDED if own else _advanced(attempt, seconds)
     run = store().run(own.id) if own else attempt.run
     listed = [_Listed(run, "", own)] if run else []
-    listed += [_Listed(store().run(it.id), it.id, it) for it in reversed(saved) if it is not own]
+    listed += [
+        _Listed(store().run(entry.id), entry.id, entry) for entry in reversed(saved) if entry is not own
+    ]
     rivals, unfinished = _rivals(view, data, listed, seconds)
     listed += rivals
 
     judged = None
     job_will_solve = attempt.jobs and previews.is_large(data)
     if not job_will_solve:
-        for it in listed:
-            if not it.key or view.measure == "gap":
-                unfinished |= not _solve(it.run, wait)
+        for listing in listed:
+            if not listing.key or view.measure == "gap":
+                unfinished |= not _solve(listing.run, wait)
         judged = _judged(run, wait) if run and is_solved(run) else None
     unfinished |= state not in (Stage.ENDED, Stage.COSTLY) or (run is not None and judged is None)
-    return Scene(data, state, _dressed(listed, colour), [it.key for it in listed], own, judged, unfinished)
+    return Scene(
+        data, state, _dressed(listed, colour), [listing.key for listing in listed], own, judged, unfinished
+    )

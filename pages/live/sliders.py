@@ -19,7 +19,7 @@ FOLDED = ("l1",)  # sliders that the sidebar keeps out of the way
 
 def in_sidebar(settings: Settings) -> list[str]:
     """The rate, the batch size, the optimiser's first hyperparameter, the penalty and the degree."""
-    bounded = (name for name, it in Settings.options().items() if it.below or it.at_most)
+    bounded = (name for name, option in Settings.options().items() if option.below or option.at_most)
     own = [name for name in bounded if settings.uses(name)]
     return [
         name for name in ("learning_rate", "batch_size", *own[:1], "l2", "degree") if _applies(settings, name)
@@ -37,28 +37,28 @@ def _applies(settings: Settings, name: str) -> bool:
 @cache
 def _decades(first: int, last: int, each: int, digits: int = 2) -> Stops:
     values = np.logspace(first, last, (last - first) * each + 1)
-    return tuple(dict.fromkeys(float(f"{it:.{digits}g}") for it in values))
+    return tuple(dict.fromkeys(float(f"{value:.{digits}g}") for value in values))
 
 
 @lru_cache(64)
 def _counts(low: float, high: float) -> Stops:
     every = {*map(round, _decades(0, 9, 16)), *(2**power for power in range(11))}
-    return (low, *sorted(it for it in every if low < it < high), high)
+    return (low, *sorted(count for count in every if low < count < high), high)
 
 
 @cache
 def _declared_stops(name: str) -> Stops:
-    it = DECLARED[name]
+    declared = DECLARED[name]
     low, high = (
         next((bound for bound in pair if bound is not None), None)
-        for pair in ((it.at_least, it.above), (it.at_most, it.below))
+        for pair in ((declared.at_least, declared.above), (declared.at_most, declared.below))
     )
     if low is None or high is None or high > 1e9:
         return (0.0, *_decades(-3, 3, 20))
-    if it.kind is int:
+    if declared.kind is int:
         return tuple(range(int(low), int(high) + 1)) if high - low <= 200 else _counts(low, high)
-    evenly = np.linspace(low, high, 101)[it.above is not None : 100 + (it.below is None)]
-    return (*evenly.round(6).tolist(), *((0.995, 0.999) if it.below == 1 and low == 0 else ()))
+    evenly = np.linspace(low, high, 101)[declared.above is not None : 100 + (declared.below is None)]
+    return (*evenly.round(6).tolist(), *((0.995, 0.999) if declared.below == 1 and low == 0 else ()))
 
 
 @lru_cache(64)

@@ -59,7 +59,7 @@ export function summary(root, _, streamlit) {
       if (state.page?.address !== address) state.moment = null;
       const tell = () => streamlit().setStateValue("gestures", { turn, made: [...state.unconfirmed] });
       state.page = { address, turn, tell };
-      state.unconfirmed = state.unconfirmed.filter((it) => it.number > confirmed);
+      state.unconfirmed = state.unconfirmed.filter((made) => made.number > confirmed);
       if (state.unconfirmed.length) tell(); // they may have been made while the lab was restarting
       ask();
     },
@@ -86,7 +86,7 @@ export function slider(root, { key, label, help }) {
     if (!part()) return;
     const { stops, at, text } = part();
     range.max = stops.length - 1;
-    if (state.gesture?.set !== key && !state.unconfirmed.some((it) => it.set === key && it.slid)) {
+    if (state.gesture?.set !== key && !state.unconfirmed.some((made) => made.set === key && made.slid)) {
       Object.assign(range, { value: at, ariaValueText: text });
       if (!typing && box.value !== text) {
         box.value = text;

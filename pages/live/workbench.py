@@ -105,7 +105,7 @@ class Workbench:
             return dict.fromkeys(["cost", "boundary", "third", "player", "equation"]), False
         view = tab.view(TrainView)
         framing = self._framing = self._framing if request.dragging else Framing()
-        framing.curves = framing.curves or natural_view([it.run for it in scene.shown])
+        framing.curves = framing.curves or natural_view([entry.run for entry in scene.shown])
         axes = view.curves(framing.curves)
 
         moments = playback.moments(scene.shown, axes.x_axis)
@@ -120,13 +120,13 @@ class Workbench:
         }
         parts = {
             key: part
-            for name, it in drawn.items()
-            for key, part in panels.parts_of(name, it, scene, moving).items()
+            for name, panel in drawn.items()
+            for key, part in panels.parts_of(name, panel, scene, moving).items()
         }
         now = f"{moments[at]:,.0f}" if moments[at] % 1 == 0 else f"{moments[at]:,.4g}"
         listed = [
-            [it.name, it.colour, panels.sign_of(style), key]
-            for it, style, key in zip(scene.shown, lines_of(scene.shown), scene.keys, strict=True)
+            [entry.name, entry.colour, panels.sign_of(style), key]
+            for entry, style, key in zip(scene.shown, lines_of(scene.shown), scene.keys, strict=True)
         ]
         parts["player"] = {
             "last": len(moments) - 1,
@@ -135,7 +135,7 @@ class Workbench:
             "runs": listed,
         }
         parts["equation"] = summary.short_equation(scene.front.run) if scene.front else None
-        return parts, any(it.unfinished for it in drawn.values() if it)
+        return parts, any(panel.unfinished for panel in drawn.values() if panel)
 
 
 def _held_up(note: dict[str, str]) -> dict[str, Any]:

@@ -123,7 +123,7 @@ def _sample_of(whole: Objective) -> Objective:
         return whole
     rows = sample_by_class(whole.y, SURFACE_ROWS)
     classes, weights = whole.y.astype(int), np.ones(whole.n) if whole.weights is None else whole.weights
-    totals, drawn = (np.bincount(classes[it], weights[it], whole.classes) for it in (slice(None), rows))
+    totals, drawn = (np.bincount(classes[part], weights[part], whole.classes) for part in (slice(None), rows))
     weights = weights[rows] * totals[classes[rows]] / drawn[classes[rows]]
     return Objective(whole.X[rows], whole.y[rows], weights, whole.classes, whole.penalty)
 

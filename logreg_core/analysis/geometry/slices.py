@@ -33,7 +33,7 @@ def sample_by_class(y: Floats, most: int) -> NDArray[np.intp]:
     sides = [np.flatnonzero(y == label) for label in range(int(y.max()) + 1)]
     sizes = [min(len(side), max(100 // len(sides), round(most * len(side) / len(y)))) for side in sides]
     return np.sort(
-        np.concatenate([random.choice(*it, replace=False) for it in zip(sides, sizes, strict=True)])
+        np.concatenate([random.choice(*draw, replace=False) for draw in zip(sides, sizes, strict=True)])
     )
 
 
@@ -60,8 +60,8 @@ def by_strength(run: Run, names: Sequence[str]) -> list[str]:
     """These number features, the one whose own term moves the scores most first."""
     weights = np.abs(run.theta.reshape(run.data.outputs, -1)[:, 1:]).max(axis=0)
     with np.errstate(over="ignore", invalid="ignore"):
-        pull = dict(zip(run.data.terms, weights * drawn_rows(run.data).X.std(axis=0), strict=True))
-    return sorted(names, key=lambda name: -pull.get(name, 0))
+        strength = dict(zip(run.data.terms, weights * drawn_rows(run.data).X.std(axis=0), strict=True))
+    return sorted(names, key=lambda name: -strength.get(name, 0))
 
 
 @per_object

@@ -111,7 +111,10 @@ class _Line:
 
     def __init__(self, text: str, number: int) -> None:
         self.number, self.nesting, self.last = number, 0, ""
-        self.tokens = [("end", ""), *reversed([(it.lastgroup or "", it[0]) for it in _TOKEN.finditer(text)])]
+        self.tokens = [
+            ("end", ""),
+            *reversed([(token.lastgroup or "", token[0]) for token in _TOKEN.finditer(text)]),
+        ]
 
     @property
     def next(self) -> str:
@@ -158,7 +161,7 @@ class _Line:
         )
 
     def node(self, kind: str, *operands: Node) -> Node:
-        depth = 1 + max(it.depth for it in operands)
+        depth = 1 + max(operand.depth for operand in operands)
         self.limit(depth)
         return Node(kind, operands, depth=depth)
 
@@ -242,8 +245,8 @@ def parse(text: str) -> tuple[Assignment, ...]:
         line = text.count("\n", 0, MOST_CHARACTERS) + 1
         raise RuleError(line, "", f"It is longer than {MOST_CHARACTERS:,} characters.", "Shorten it.")
     lines = [_Line(line.partition("#")[0], number) for number, line in enumerate(text.split("\n"), 1)]
-    assignments = tuple(it for line in lines for it in line.assignments())
-    known = [*GIVEN, *(it.name for it in assignments)]
+    assignments = tuple(assignment for line in lines for assignment in line.assignments())
+    known = [*GIVEN, *(assignment.name for assignment in assignments)]
     for assignment in assignments:
         for name in assignment.value.names():
             if name not in known:

@@ -54,10 +54,12 @@ class TrainView(Look):
         return natural_pair(data)
 
     def parameters_for(self, data: Dataset) -> list[int]:
-        return [it for it in self.parameters[:20] if it < _size(data)] or list(range(min(_size(data), 7)))
+        return [place for place in self.parameters[:20] if place < _size(data)] or list(
+            range(min(_size(data), 7))
+        )
 
     def rivals(self) -> dict[str, Settings]:
-        return {it: address.read(Settings(), address.parse(it))[0] for it in self.beside[-MOST_KEPT:]}
+        return {link: address.read(Settings(), address.parse(link))[0] for link in self.beside[-MOST_KEPT:]}
 
 
 def _size(data: Dataset) -> int:

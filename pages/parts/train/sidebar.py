@@ -19,7 +19,7 @@ from pages.parts.widgets import controls, text
 from pages.parts.work import training
 
 HYPERPARAMETERS = dict.fromkeys(
-    it.name for rule in OPTIMIZERS.values() for it in rule.hyperparameters().values()
+    declared.name for rule in OPTIMIZERS.values() for declared in rule.hyperparameters().values()
 )
 # Each fold is named after those of its groups that the optimiser uses.
 FOLDS = {

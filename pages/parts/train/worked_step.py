@@ -72,7 +72,7 @@ def batch(run: Run, step: Step) -> None:
         st.latex(rf"H_{{jk}} = {mean}({spread} \cdot x_j x_k){penalty}", width="content")
     columns: dict[str, Any] = {"row": data.training_rows[rows] + 1}
     columns |= {f"x: {term}": data.X[rows, place] for place, term in enumerate(data.terms[:MOST_TERMS])}
-    columns["y"] = data.y[rows] if data.outputs == 1 else [data.classes[int(it)] for it in data.y[rows]]
+    columns["y"] = data.y[rows] if data.outputs == 1 else [data.classes[int(label)] for label in data.y[rows]]
     if data.weights is not None:
         columns["weight"] = data.weights[rows]
     for name, values in (("z", step.scores), ("p", step.probabilities), ("error", step.errors)):
@@ -87,7 +87,7 @@ def batch(run: Run, step: Step) -> None:
             len(step.rows) > MOST_ROWS or len(data.terms) > MOST_TERMS
         ),
     }
-    text.say(" ".join(it for it, holds in sentences.items() if holds), quiet=True)
+    text.say(" ".join(sentence for sentence, holds in sentences.items() if holds), quiet=True)
 
 
 def _curvature_lines(run: Run, step: Step, names: Sequence[str]) -> dict[str, Floats]:
@@ -105,14 +105,18 @@ def _curvature_lines(run: Run, step: Step, names: Sequence[str]) -> dict[str, Fl
 
 def update(run: Run, step: Step) -> None:
     st.latex(rf"\small\begin{{gathered}} {equation_of(run.resolved)} \end{{gathered}}")
-    values = {"α": step.rate} | {SYMBOLS.get(name, name): it for name, it in step.hyperparameters.items()}
-    text.say(", ".join([f"t = {step.number:,}", *(f"{symbol} = {it:.6g}" for symbol, it in values.items())]))
+    values = {"α": step.rate} | {
+        SYMBOLS.get(name, name): value for name, value in step.hyperparameters.items()
+    }
+    text.say(
+        ", ".join([f"t = {step.number:,}", *(f"{symbol} = {value:.6g}" for symbol, value in values.items())])
+    )
     lines = {"θ before": step.before, "gradient g": step.gradient}
     names = parameter_names(run.data)[: MOST_TERMS + 1]
     lines |= _curvature_lines(run, step, names)
-    lines |= {f"{name} before": it for name, it in step.state_before.items()}
-    lines |= {f"{name} after": it for name, it in step.state_after.items()} | {"θ after": step.after}
-    columns = {name: [it[place] for it in lines.values()] for place, name in enumerate(names)}
+    lines |= {f"{name} before": value for name, value in step.state_before.items()}
+    lines |= {f"{name} after": value for name, value in step.state_after.items()} | {"θ after": step.after}
+    columns = {name: [line[place] for line in lines.values()] for place, name in enumerate(names)}
     text.table({"": list(lines)} | columns)
     text.say(f"The cost goes from {text.cost(step.cost_before)} to {text.cost(step.cost_after)}.", quiet=True)
 

@@ -39,7 +39,7 @@ class _Task(Generic[Value]):
 def ask(key: Hashable, work: Callable[[Cancel], Value], seconds: float) -> Value:
     """The result of `work(cancel)`, or NotReady after that many seconds. Equal keys share one piece of work."""
     with _lock:
-        for stale in [it for it, task in _under_way.items() if it != key and task.is_set()]:
+        for stale in [other for other, task in _under_way.items() if other != key and task.is_set()]:
             del _under_way[stale]
         if key not in _under_way or _under_way[key].given_up:
             _under_way[key] = _Task(work)
