@@ -22,6 +22,12 @@ function keepHeightWhileEditing(element) {
   element.style.height = editing ? `${element.getBoundingClientRect().height}px` : "";
 }
 
+// The page's own lines above the verdict may go with the first edit, since the copy was read from no file.
+function holdRoomAbove(held) {
+  const above = document.querySelector(".st-key-data");
+  if (above) above.style.minHeight = held ? `${above.getBoundingClientRect().height}px` : "";
+}
+
 function repeats(press, earlier) {
   const distance = Math.hypot(press.clientX - earlier.clientX, press.clientY - earlier.clientY);
   return press.timeStamp - earlier.timeStamp < DOUBLE_CLICK.milliseconds && distance < DOUBLE_CLICK.pixels;
@@ -65,6 +71,7 @@ export function summary(root, _, streamlit) {
     },
     remove() {
       removeEventListener("resize", resized);
+      holdRoomAbove(false);
       stop();
       leave();
     },
@@ -158,6 +165,7 @@ export function panel(root, { key }) {
     if (again) return press.preventDefault();
     if (point === null || press.button || press.target.closest("button")) return;
     press.preventDefault(); // or Plotly would begin a zoom
+    if (key === "boundary") holdRoomAbove(true);
     const gesture = (event) => (([x, y]) => ({ chart: key, point, x, y }))(axes.values(event));
     if (parts[key].cursor !== "grab") return commit(gesture(press));
     frame.setPointerCapture(press.pointerId);
@@ -179,6 +187,7 @@ export function panel(root, { key }) {
       for (const [name, colour, sign] of part?.keys ?? []) swatch(keys, sign, colour, name);
     }
     if (key === "boundary") keepHeightWhileEditing(keys);
+    if (key === "boundary" && changed(key) && !part?.cursor) holdRoomAbove(false);
     if (changed(key) || changed(`${key}.alternative`)) chart.describe(part ? parts[`${key}.alternative`] : "No run yet");
     const moving = !!state.gesture || state.playing;
     if (![key, `${key}.layout`, ...names].some(changed) && (moving || !chart.nudged)) return;

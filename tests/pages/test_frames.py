@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+from dataclasses import replace
 from urllib.parse import urlencode
 
 import numpy as np
@@ -17,7 +18,7 @@ from pages.parts.state import datasets
 from pages.parts.state.saved import store
 from pages.parts.state.tab import DECLARED, Tab
 from pages.parts.state.train_view import THIRD_CHARTS, TrainView
-from pages.parts.work import background, previews
+from pages.parts.work import background, previews, training
 from tests import reference
 
 
@@ -108,6 +109,26 @@ def test_a_costly_run_waits_for_train_and_carries_on_to_the_same_result(monkeypa
     attempt = previews.attempt(tab.dataset(), tab.settings)
     run = attempt.advance(0.001)
     assert run.cost == lr.train(run.data, tab.settings.but(threshold=run.iterations)).cost
+
+
+def test_continue_goes_on_from_a_stopped_run_or_says_that_it_cannot():
+    tab = Tab.fresh().changed(stop="iterations", threshold=1e11, learning_rate=2e-7)
+    stopped = previews.attempt(tab.dataset(), tab.settings)
+    run = stopped.advance(0.001)
+    remedy = lr.verdict(run).action
+    previews.keep_stopped(stopped)
+    del stopped
+    for rate in range(1, 40):  # a drag
+        previews.attempt(tab.dataset(), tab.settings.but(learning_rate=rate))
+    assert training.remedied(tab, run, remedy) == tab and training.resumes(tab, run, remedy)
+
+    forgotten = lr.train(run.data, tab.settings.but(learning_rate=3e-7, threshold=5))
+    assert not training.resumes(tab, forgotten, replace(remedy, settings=forgotten.settings))
+
+
+def test_a_long_equation_is_cut_short():
+    lines = Script(on_sample("digits", **SHORT)).ask().parts["equation"].split("\n")
+    assert len(lines) == 4 and max(map(len, lines)) < 120 and lines[-1] == "and 8 more classes"
 
 
 def test_a_large_table_is_not_trained_to_be_looked_at(monkeypatch):

@@ -8,7 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 import logreg_core as lr
+from logreg_core.lessons import LESSONS
 from logreg_core.objective.smoothness import smoothness
+from pages.parts.state import datasets
 from tests.browsing import choose, press, set_exactly, settle, upload, visit
 from tests.pages.looking import chart, opened, shows
 from tests.pages.test_live import (
@@ -109,6 +111,29 @@ def test_edits_know_their_points_and_classes_and_move_nothing_else(window, serve
     shows(page, "P(sick = no)")
     assert chart(page, BOUNDARY).evaluate(POINTS) == before
     expect(page.get_by_role("radio", name="Add no")).to_be_checked()
+
+
+def test_a_knob_keeps_the_edits_of_a_stored_link(window, server):
+    link = {"data": datasets.sample_id(datasets.WITH_KNOBS), "target": "Class", "knob.rows": 20}
+    page = short(
+        window, server, urlencode(link | {"edits": "remove 0,remove 0,add 3 -3 0", "train.tool": "add 1"})
+    )
+    expect(page.get_by_role("radio", name="Add 1")).to_be_checked()
+    expect(chart(page, BOUNDARY).locator(".point")).to_have_count(19)
+    set_exactly(page, "Rows", "30")
+    expect(chart(page, BOUNDARY).locator(".point")).to_have_count(29)
+    press(page, "Swap", 3)
+    shows(page, "P(Class = 0)")
+    assert [3, -3] in chart(page, BOUNDARY).evaluate(POINTS)["Class = 0"]
+
+
+@pytest.mark.slow
+def test_a_lesson_brings_its_rule_and_its_hint_past_an_old_draft(window, server):
+    key = next(key for key, lesson in LESSONS.items() if lesson.control == "rule")
+    page = opened(window, f"{server.url}/learn?lesson={key}&train.draft=theta+%3D+oops", 1)
+    press(page, "Open in Train", 3)
+    expect(page.get_by_role("textbox", name="Update rule")).to_have_value(re.compile("0.96"))
+    shows(page, "Try it.")
 
 
 def teeth_match(page, name, costs):

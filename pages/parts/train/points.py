@@ -28,4 +28,6 @@ def tool(tab: Tab, data: Dataset) -> str:
     chosen = tab.view(TrainView).tool
     if not (chosen and is_editable(data)):
         return ""
-    return chosen if chosen in ("relabel", "remove", *adding_tools(tab)) else "move"
+    adding = list(adding_tools(tab))
+    by_number = {f"add {number}": name for number, name in enumerate(adding)}  # as stored links have them
+    return chosen if chosen in ("relabel", "remove", *adding) else by_number.get(chosen, "move")

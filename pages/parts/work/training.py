@@ -106,7 +106,7 @@ def follow() -> None:
         jobs.watch(job, partial(_draw, _attempts[job]))
 
 
-def _remedied(tab: Tab, run: Run, remedy: Remedy) -> Tab:
+def remedied(tab: Tab, run: Run, remedy: Remedy) -> Tab:
     """A run's options spell out what the tab's leave to the lab. Taken over, they would make another problem."""
     options = tab.options if remedy.options == run.data.options else remedy.options
     return replace(tab, options=options, settings=remedy.settings)
@@ -126,5 +126,5 @@ def act(label: str) -> None:
     if shown and (remedy := verdict(shown.run).action):
         if remedy.label != label:
             return  # a second click, which was meant for the run before
-        session.put(_remedied(session.tab(), shown.run, remedy))
+        session.put(remedied(session.tab(), shown.run, remedy))
     start()
