@@ -131,7 +131,9 @@ def _dressed(listed: Sequence[_Listed], colour: str) -> list[Shown]:
 
 def stage(tab: Tab, data: Dataset, saved: Sequence[Entry], colour: str, seconds: float) -> Scene:
     """Train for about that many seconds, and give what there is to show. `colour` is a preview's."""
-    view, attempt, wait = tab.view(TrainView), previews.attempt(data, tab.settings), max(0.1, 2 * seconds)
+    view, attempt = tab.view(TrainView), previews.attempt(data, tab.settings)
+    # A large table's optimum and verdict come in a later frame; waiting here would only delay this one.
+    wait = 0.02 if previews.is_large(data) else max(0.1, 2 * seconds)
     own = None if attempt.jobs else runs.matching(tab, data, saved)
     state = Stage.ENDED if own else _advanced(attempt, seconds)
     run = store().run(own.id) if own else attempt.run

@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlencode
 
@@ -184,3 +185,15 @@ def test_work_in_the_background_is_shared_and_given_up_when_nobody_asks(monkeypa
         background.ask("endless", work, 0)
     assert ended.wait(30) and begun == [1]
     assert background.ask("sum", lambda _: 1 + 1, 30) == 2
+
+
+def test_work_that_cannot_stop_is_not_begun_twice(monkeypatch):
+    monkeypatch.setattr(background, "PATIENCE", -1)
+    begun, may_end = [], threading.Event()
+    for _ in range(3):
+        with pytest.raises(background.NotReady):
+            background.ask("stubborn", lambda _: (begun.append(1), may_end.wait(30)), 0.01)
+        with suppress(background.NotReady):
+            background.ask("other", lambda _: None, 0)  # which finds the first unwanted
+    may_end.set()
+    assert begun == [1]

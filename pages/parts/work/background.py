@@ -39,12 +39,15 @@ class _Task(Generic[Value]):
 def ask(key: Hashable, work: Callable[[Cancel], Value], seconds: float) -> Value:
     """The result of `work(cancel)`, or NotReady after that many seconds. Equal keys share one piece of work."""
     with _lock:
-        for stale in [other for other, task in _under_way.items() if other != key and task.is_set()]:
-            del _under_way[stale]
-        if key not in _under_way or _under_way[key].given_up:
+        # Work that was given up may be unable to stop, and a second copy would only slow it down.
+        for other, held in list(_under_way.items()):
+            unwanted = held.given_up if other == key else held.is_set()
+            if unwanted and held.outcome.done():
+                del _under_way[other]
+        if key not in _under_way:
             _under_way[key] = _Task(work)
         task: _Task[Value] = _under_way[key]
         task.wanted_until = time.monotonic() + seconds + PATIENCE
-    if not wait([task.outcome], seconds).done:
+    if not wait([task.outcome], seconds).done or task.given_up:
         raise NotReady
     return task.outcome.result()
