@@ -143,7 +143,7 @@ def surface_chart(surface: Surface, shown: Sequence[Shown]) -> Chart:
         traces.append(dots(x, y, marker, "optimum", type="scatter3d", z=surface.plane.costs(x, y)))
     titles = [*(parameter_names(shown[0].run.data)[place] for place in surface.pair), "Cost"]
     scene: dict[str, Any] = {
-        f"{side}axis": {"title": {"text": plain(title, 30)}}
+        f"{side}axis": {"title": {"text": plain(title, 30)}, "nticks": 6}
         for side, title in zip("xyz", titles, strict=True)
     }
     scene |= {

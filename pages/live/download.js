@@ -1,12 +1,16 @@
 // A chart as a file that can be handed in: what is on the screen, on white, with a title and a legend.
 const LINE = 20; // pixels, for a line of a note or of the legend
+const CLOSER = 0.72; // a file is wider than the page's 3D view, which stands back to fit its labels
 const LETTER = 6.5; // pixels, roughly
 
 // The ranges and the camera that the user has left the plot with.
 function keepView(layout, drawn) {
   for (const name of Object.keys(drawn).filter((key) => /^[xy]axis\d*$/.test(key)))
     layout[name] = { ...layout[name], range: [...drawn[name].range], autorange: false, automargin: true };
-  if (layout.scene) layout.scene.camera = drawn.scene._scene.getCamera();
+  if (!layout.scene) return;
+  const camera = drawn.scene._scene.getCamera();
+  for (const side of "xyz") camera.eye[side] = camera.center[side] + CLOSER * (camera.eye[side] - camera.center[side]);
+  layout.scene.camera = camera;
 }
 
 export function forPaper(plot, data, layout) {

@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 import logreg_core as lr
 from pages.parts.work import jobs
 from tests import reference
-from tests.browsing import along, choose, press, set_exactly, settle, upload, visit
+from tests.browsing import along, choose, press, set_exactly, settle, upload, visit, wait_until
 from tests.pages.looking import chart, opened, shows, survives
 
 SHORT = lr.Settings(stop="iterations", threshold=200)
@@ -346,10 +346,7 @@ def test_a_long_run_survives_a_reload_and_stop_keeps_it(page):
 def test_closing_the_tab_ends_its_run(page):
     start_long_run(page)
     page.close()
-    deadline = time.monotonic() + 60
-    while not saved():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)  # between looks at the store
+    wait_until(saved)
     assert [it.stop_reason for it in saved()] == ["cancelled"]
 
 

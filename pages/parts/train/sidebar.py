@@ -24,7 +24,8 @@ HYPERPARAMETERS = dict.fromkeys(
 # Each fold is named after those of its groups that the optimiser uses.
 FOLDS = {
     "steps": {
-        "schedule": (SEARCH, "schedule", "half_life"),
+        "line search": (SEARCH,),
+        "schedule": ("schedule", "half_life"),
         "row order": ("order", "seed"),
         "tuning": tuple(HYPERPARAMETERS),
     },

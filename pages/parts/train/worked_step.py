@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from logreg_core.analysis.theory.replay import Step, work_out
@@ -94,10 +95,11 @@ def _curvature_lines(run: Run, step: Step, names: Sequence[str]) -> dict[str, Fl
     """What a second-order method makes of g, which its state does not show."""
     lines = {}
     if run.settings.optimizer == "newton":
-        lines = {
-            f"H, row {name}": row
-            for name, row in zip(names, run.objective.hessian(step.before), strict=False)
-        }
+        hessian = run.objective.hessian(step.before)
+        sizes = np.sqrt(np.diag(hessian))
+        is_rounding = np.abs(hessian) < 1e-14 * np.outer(sizes, sizes)
+        rows = np.where(is_rounding, 0.0, hessian)
+        lines = {f"H, row {name}": row for name, row in zip(names, rows, strict=False)}
     if (symbol := DIRECTIONS.get(run.settings.optimizer)) and step.rate:
         lines[symbol] = (step.before - step.after) / step.rate
     return lines
