@@ -177,7 +177,7 @@ def _so_far(shown: Shown, updates: Floats, values: Floats) -> tuple[Floats, Floa
 
 def with_start(view: CurveView, shown: Sequence[Shown]) -> CurveView:
     """A log axis has no 0, so there the runs start a little before the earliest first update."""
-    if not view.log_x:
+    if view.start_at or not view.log_x:
         return view
     firsts = [along(entry.run, np.ones(1), view.x_axis)[0] for entry in shown]
     return replace(view, start_at=START_ON_LOG_AXIS * min((x for x in firsts if x > 0), default=1.0))

@@ -14,6 +14,7 @@ class Framing:
     """Made afresh for every frame at rest, and kept through a drag."""
 
     curves: CurveView | None = None
+    start_at: float = 0.0  # where a log axis draws update 0
     boundary: Window | None = None
     landscape: Window | None = None
     ranges: dict[tuple[str, bool], tuple[float, float]] = field(default_factory=dict)

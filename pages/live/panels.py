@@ -55,7 +55,10 @@ def cost_panel(
     scene: Scene, view: TrainView, axes: CurveView, framing: Framing, check: Check | None, moving: bool
 ) -> Panel:
     first, more, sentences, unfinished = scene.shown[0], [], [], False
-    axes = replace(curves.with_start(axes, scene.shown), replay=scene.ended and not moving)
+    axes = curves.with_start(
+        replace(axes, start_at=framing.start_at, replay=scene.ended and not moving), scene.shown
+    )
+    framing.start_at = axes.start_at
     bounded = bool(view.bound and scene.ended and first.solved)
     if bounded and view.measure == "gap":
         sentences = [theory(first.run).pace, theory(first.run).about_bound]

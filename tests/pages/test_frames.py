@@ -91,6 +91,13 @@ def test_a_drag_sends_only_what_has_changed():
     assert script.ask({"set": "learning_rate", "to": "0.02"}, dragging=True).last == {}
 
 
+def test_the_start_of_a_log_axis_keeps_still_through_a_drag():
+    script = Script(Tab.fresh().changed(**SHORT).with_view(TrainView, x_scale="log", x_axis="epochs")).ask()
+    starts = [script.line("cost", "start").tolist()]
+    starts.append(script.ask({"set": "batch_size", "to": "50"}, dragging=True).line("cost", "start").tolist())
+    assert starts[0] == starts[1]
+
+
 def test_a_softmax_chart_has_a_region_for_each_class():
     traces = Script(on_sample("penguin-species")).ask().traces("boundary")
     assert len({it["fillcolor"] for it in traces if "fill" in it}) == 3
