@@ -143,7 +143,9 @@ class Declared:
 
     def in_use(self) -> dict[str, Any]:
         """The settings that have an effect, given the others."""
-        return {name: getattr(self, name) for name, it in self.options().items() if it.applies(self)}
+        return {
+            name: getattr(self, name) for name, declared in self.options().items() if declared.applies(self)
+        }
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""

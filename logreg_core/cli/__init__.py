@@ -68,9 +68,12 @@ def build_parser(with_settings: bool = True) -> Parser:
     predict.add_argument("rows", help="a table with the model's feature columns")
     predict.add_argument("--output", metavar="FILE", help="write the CSV to a new file instead")
     predict.add_argument(
-        "--threshold", type=float, default=0.5, metavar="X",
+        "--threshold",
+        type=float,
+        default=0.5,
+        metavar="X",
         help="with two classes, the probability from which a row is called positive (default: 0.5)",
-    )  # fmt: skip
+    )
     _add_flags(predict, "reading the rows", ReadOptions)
     return parser
 

@@ -95,7 +95,11 @@ class Dataset:
     @property
     def swapped_positive(self) -> list[str]:
         """The `positive` that makes the other of two classes the positive one."""
-        return [it for it in classes_of(self.table.columns[self.target]) if it not in self.options.positive]
+        return [
+            label
+            for label in classes_of(self.table.columns[self.target])
+            if label not in self.options.positive
+        ]
 
     @property
     def row_count(self) -> int:

@@ -103,7 +103,7 @@ def generate(knobs: Knobs) -> Table:
     ones = min(max(round(knobs.balance * knobs.rows), 1), knobs.rows - 1)
     y = noise[:, 2].argsort().argsort() < ones
     along = noise[:, 0] - 2 * NormalDist().inv_cdf(max(knobs.overlap, 1e-9) / 2) * y
-    first, second = ((it - it.mean()) / it.std() for it in (along, noise[:, 1]))
+    first, second = ((axis - axis.mean()) / axis.std() for axis in (along, noise[:, 1]))
     rising, falling = np.sqrt((1 + np.array([[1], [-1]]) * knobs.correlation) / 2) * [first, second]
     x1, x2 = rising + falling, rising - falling
     return table_from({"x1": x1.round(4), "x2": x2.round(4), "Class": y.astype(int)}, "Generated points")

@@ -137,7 +137,9 @@ class Table:
         about = {name: getattr(self, name) for name in ("name", "from_file", *_TEXT_LISTS)} | {
             "version": self.format,
             "detected": self.detected.to_dict(),
-            "columns": [[it.name, it.kind, it.problem, *it.levels] for it in self.columns.values()],
+            "columns": [
+                [column.name, column.kind, column.problem, *column.levels] for column in self.columns.values()
+            ],
             "readings": [[column.notes, column.no_answer] for column in self.columns.values()],
             "details": [{key: getattr(column, key) for key in _DETAILS} for column in self.columns.values()],
         }
@@ -167,7 +169,9 @@ class Table:
                 about |= {"model_notes": [], "decoded": [], "given": []}
                 about["readings"] = [[[], []]] * len(about["columns"])
             width = len(about["columns"])
-            columns = {it.name: it for it in (_restored(stored, about, at) for at in range(width))}
+            columns = {
+                column.name: column for column in (_restored(stored, about, at) for at in range(width))
+            }
             require(rows and 0 < len(columns) == width and len(about["header"]) in (0, width))
             details: dict[str, Any] = {key: strings(about[key]) for key in _TEXT_LISTS}
             details |= {"from_file": bool(about["from_file"]), "format": about["version"]}

@@ -77,7 +77,7 @@ class Catalogue:
                 schema.update(connection, Entry, entry.id, entry._replace(number=known.number)._asdict())
             elif not imported:
                 blanks = [field for field in ("name", "starred", "verdict") if not getattr(known, field)]
-                schema.update(connection, Entry, entry.id, {it: getattr(entry, it) for it in blanks})
+                schema.update(connection, Entry, entry.id, {field: getattr(entry, field) for field in blanks})
             self._keep(connection, entry.id, "details", lambda: json.dumps(packed.details).encode())
             self._keep(connection, entry.id, "numbers", lambda: packed.numbers)
 

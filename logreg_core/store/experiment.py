@@ -41,18 +41,18 @@ class Item(NamedTuple):
 def export_experiment(runs: Sequence[Run], names: Sequence[str] | None = None) -> bytes:
     if names and len(names) != len(runs):
         raise InputError(f"Give one name for each run: there are {len(runs)} runs and {len(names)} names.")
-    return write_experiment([Item(*it) for it in zip(runs, names or [""] * len(runs), strict=True)])
+    return write_experiment([Item(*pair) for pair in zip(runs, names or [""] * len(runs), strict=True)])
 
 
 def import_experiment(source: bytes | str | Path) -> list[Imported]:
     """The runs of an experiment file, each with its name."""
-    return [Imported(it.run, it.name) for it in read_experiment(source)]
+    return [Imported(item.run, item.name) for item in read_experiment(source)]
 
 
 def write_experiment(items: Sequence[Item]) -> bytes:
     file, listed = io.BytesIO(), []
     with zipfile.ZipFile(file, "w") as archive:
-        for key, table in {reading_id_of(it.run.data.table): it.run.data.table for it in items}.items():
+        for key, table in {reading_id_of(item.run.data.table): item.run.data.table for item in items}.items():
             archive.writestr(f"tables/{key}.parquet", table.to_parquet())
         for place, (run, name, starred, choices) in enumerate(items):
             packed = records.pack_run(run)
@@ -82,13 +82,13 @@ def read_experiment(source: bytes | str | Path) -> list[Item]:
 def _read(archive: zipfile.ZipFile) -> list[Item]:
     members = archive.infolist()
     if (
-        sum(it.file_size for it in members) > MOST_UNPACKED
+        sum(member.file_size for member in members) > MOST_UNPACKED
         or archive.getinfo(MANIFEST).file_size > MOST_MANIFEST
     ):
         raise InputError(
             f"It unpacks to more than the limit of {MOST_UNPACKED // 2**30} GB; export fewer runs."
         )
-    if any(it.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for it in members):
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise zipfile.BadZipFile
 
     def member(name: str) -> bytes:

@@ -25,7 +25,7 @@ def upgrade_database(connection: Connection) -> None:
     upgraded: dict[str, SavedTable] = {}
     for owner, role in connection.execute("SELECT DISTINCT owner, role FROM contents").fetchall():
         contents = _take_contents(connection, owner, role)
-        for old in (it for it in data_sets if (it.id, "table") == (owner, role)):
+        for old in (saved for saved in data_sets if (saved.id, "table") == (owner, role)):
             upgraded[old.id] = _upgraded(old, contents)
             owner = upgraded[old.id].reading_id
         schema.write_contents(connection, owner, role, contents)

@@ -34,9 +34,9 @@ def _pack(details: dict[str, Any], data: Dataset, settings: Settings, arrays: It
         "format": FORMAT_VERSION,
         "data": data.options.to_dict(),
         "settings": settings.to_dict(),
-        "shapes": [it.shape for it in arrays],
+        "shapes": [array.shape for array in arrays],
     }
-    return Packed(details | shared, b"".join(it.astype("<f8").tobytes() for it in arrays))
+    return Packed(details | shared, b"".join(array.astype("<f8").tobytes() for array in arrays))
 
 
 def _unpack(packed: Packed, prepare: Prepare) -> tuple[dict[str, Any], Dataset, Settings, list[Floats]]:
@@ -61,7 +61,7 @@ def checked(what: str) -> Iterator[None]:
 
 
 def pack_run(run: Run) -> Packed:
-    arrays = {it.name: getattr(run.history, it.name) for it in fields(History)}
+    arrays = {field.name: getattr(run.history, field.name) for field in fields(History)}
     details = {
         "history": list(arrays),
         "resolved": run.resolved.to_dict(),
@@ -93,9 +93,11 @@ def unpack_run(packed: Packed, prepare: Prepare) -> Run:
             and history.clock_seconds[-1] >= 0
             and details["stop_reason"] in get_args(StopReason)
             and None not in (resolved.learning_rate, resolved.schedule)
-            and details["id"].isalnum() and details["id"].isascii() and len(details["id"]) == 12
+            and details["id"].isalnum()
+            and details["id"].isascii()
+            and len(details["id"]) == 12
             and 0 <= details["created"] < 1e11
-        )  # fmt: skip
+        )
         if not well_formed:
             raise ValueError
         return Run(
@@ -116,7 +118,7 @@ def pack_sweep(sweep: Sweep) -> Packed:
     cells = [[cell.choice, cell.figures] for cell in sweep.cells]
     details = {"vary": sweep.vary, "seeds": sweep.seeds, "within": sweep.within, "cells": cells}
     return _pack(
-        details, sweep.data, sweep.settings, (np.array([it.epochs, it.values]) for it in sweep.cells)
+        details, sweep.data, sweep.settings, (np.array([cell.epochs, cell.values]) for cell in sweep.cells)
     )
 
 

@@ -21,7 +21,9 @@ def renamed_table(table: Table, names: Sequence[str]) -> Table:
     headerless = table.detected.names or before == numbered_names(table)
     return replace(
         table,
-        columns={new: replace(it, name=new) for new, it in zip(names, table.columns.values(), strict=True)},
+        columns={
+            new: replace(column, name=new) for new, column in zip(names, table.columns.values(), strict=True)
+        },
         detected=_renamed_answers(table, names).but(names=names),
         header=table.header or (() if headerless else before),
     )
@@ -40,12 +42,12 @@ def renamed_choices(choices: DataOptions, before: Table, after: Table) -> DataOp
     new = dict(zip(before.columns, after.columns, strict=True))
 
     def reference(entry: str) -> str:
-        name = max((it for it in new if entry.startswith(f"{it}=")), key=len, default="")
+        name = max((old for old in new if entry.startswith(f"{old}=")), key=len, default="")
         return new.get(name, "") + entry.removeprefix(name)
 
     lists = ("features", "exclude", "categorical", "numeric")
     return choices.but(
-        **{field: [new.get(it, it) for it in getattr(choices, field)] for field in lists},
+        **{field: [new.get(old, old) for old in getattr(choices, field)] for field in lists},
         **{field: new.get(name := getattr(choices, field), name) for field in ("target", "weights")},
         reference=list(map(reference, choices.reference)),
     )

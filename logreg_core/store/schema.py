@@ -105,4 +105,6 @@ def write_contents(connection: Connection, owner: str, role: str, contents: byte
     view = memoryview(contents)
     parts = [(first, view[first : first + PART]) for first in range(0, len(view), PART)]
     parts.append((CHECKSUM_PART, memoryview(_contents_checksum(owner, role, contents))))
-    connection.executemany("INSERT INTO contents VALUES (?, ?, ?, ?)", ((owner, role, *it) for it in parts))
+    connection.executemany(
+        "INSERT INTO contents VALUES (?, ?, ?, ?)", ((owner, role, *part) for part in parts)
+    )

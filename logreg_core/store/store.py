@@ -45,7 +45,7 @@ def home() -> Path:
 
 def _columns_of(options: DataOptions) -> DataOptions:
     return DataOptions.pick(
-        {name: it for name, it in options.to_dict().items() if name not in CHOSEN_FOR_EACH_RUN}
+        {name: value for name, value in options.to_dict().items() if name not in CHOSEN_FOR_EACH_RUN}
     )
 
 
@@ -80,7 +80,11 @@ class Store:
 
     def data_sets(self) -> dict[str, SavedTable]:
         """Newest first."""
-        return {it.id: it for found in self._everywhere(lambda it: it.lines(SavedTable)) for it in found}
+        return {
+            saved.id: saved
+            for found in self._everywhere(lambda catalogue: catalogue.lines(SavedTable))
+            for saved in found
+        }
 
     def add_table(self, table: Table, file: bytes | None = None) -> str:
         """Keep a table, and the file that it was read from so that it can be read another way.
@@ -95,7 +99,7 @@ class Store:
                     table = renamed_table(table, list(before.columns))
                 elif chosen := self.choices(data_id):
                     choices = renamed_choices(chosen, before, table)
-        self._write(lambda it: it.add_table(table, file, choices))
+        self._write(lambda catalogue: catalogue.add_table(table, file, choices))
         self._tables.get(reading_id_of(table), lambda: table)
         return data_id
 
@@ -134,21 +138,21 @@ class Store:
 
     def choose(self, data_id: str, options: DataOptions) -> None:
         """Remember the target and features for the next time that this data set is opened."""
-        self._everywhere(lambda it: it.choose(data_id, options))
+        self._everywhere(lambda catalogue: catalogue.choose(data_id, options))
 
     def readings(self, data_id: str) -> list[str]:
         """The data sets that were read from the same upload as this one, itself included."""
         known = self.data_sets()
         upload = (known[data_id].file_id, known[data_id].name) if data_id in known else None
-        return [it.id for it in known.values() if (it.file_id, it.name) == upload]
+        return [saved.id for saved in known.values() if (saved.file_id, saved.name) == upload]
 
     def delete_if_unused(self, data_id: str) -> None:
-        self._everywhere(lambda it: it.delete_if_unused(data_id))
+        self._everywhere(lambda catalogue: catalogue.delete_if_unused(data_id))
 
     def delete_data_set(self, data_id: str) -> None:
         """Delete a data set, every other reading of its upload, and all their runs and sweeps."""
         doomed = self.readings(data_id)
-        self._everywhere(lambda it: it.delete(SavedTable, doomed))
+        self._everywhere(lambda catalogue: catalogue.delete(SavedTable, doomed))
         for cache in (self._tables, self._datasets, self._runs, self._sweeps):
             cache.clear()
 
@@ -158,7 +162,7 @@ class Store:
         """The history, newest first. Keywords such as kind="run" or starred=True narrow it."""
         if not equal.keys() <= set(Entry._fields):
             raise InputError(f"Entries can be picked by {', '.join(Entry._fields)}.")
-        found = self._everywhere(lambda it: it.lines(Entry, limit, **equal))
+        found = self._everywhere(lambda catalogue: catalogue.lines(Entry, limit, **equal))
         return [entry for entries in reversed(found) for entry in entries][: limit if limit >= 0 else None]
 
     def entry(self, entry_id: str) -> Entry | None:
@@ -198,10 +202,10 @@ class Store:
         """Only what is given is written, so that one tab cannot undo another's change."""
         given = {"name": name and storable(name), "starred": starred}
         changes = {field: value for field, value in given.items() if value is not None}
-        self._everywhere(lambda it: it.change(Entry, entry_id, **changes))
+        self._everywhere(lambda catalogue: catalogue.change(Entry, entry_id, **changes))
 
     def delete(self, entry_id: str) -> None:
-        self._everywhere(lambda it: it.delete(Entry, [entry_id]))
+        self._everywhere(lambda catalogue: catalogue.delete(Entry, [entry_id]))
         self._runs.forget(entry_id)
         self._sweeps.forget(entry_id)
 
@@ -223,7 +227,7 @@ class Store:
         for run, name, starred, choices in items:
             entry = _run_entry(run, name, starred, None)
             self._add(entry, records.pack_run(run), run.data, choices, imported=True)
-        return [it.run.id for it in items]
+        return [item.run.id for item in items]
 
     # ---- The disk first, and memory where the disk fails
 
@@ -255,7 +259,7 @@ class Store:
         imported: bool = False,
     ) -> None:
         columns = choices or _columns_of(data.options)
-        self._write(lambda it: it.add_entry(entry, packed, data.table, columns, imported))
+        self._write(lambda catalogue: catalogue.add_entry(entry, packed, data.table, columns, imported))
         self._tables.get(reading_id_of(data.table), lambda: data.table)
 
     # ---- Reading back
@@ -281,7 +285,7 @@ class Store:
 
     def _contents(self, owner: str, role: str, what: str) -> bytes:
         try:
-            found = self._everywhere(lambda it: it.contents(owner, role))
+            found = self._everywhere(lambda catalogue: catalogue.contents(owner, role))
         except Damaged:
             raise _damaged(what) from None
         for contents in found:

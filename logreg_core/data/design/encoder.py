@@ -90,7 +90,7 @@ class Encoder:
     @classmethod
     def unscaled(cls, features: Sequence[Feature], degree: int, rows: int) -> Self:
         numbers = sum(feature.kind != "category" for feature in features)
-        terms = math.comb(numbers + degree, degree) - 1 + sum(len(it.levels[1:]) for it in features)
+        terms = math.comb(numbers + degree, degree) - 1 + sum(len(feature.levels[1:]) for feature in features)
         check_design(rows, terms)
         if not terms:
             raise InputError("Every feature has the same value in all training rows. Add one that varies.")
@@ -125,7 +125,7 @@ class Encoder:
             own = name if level is None else f"{name}={levels[name][level]}"
             factors.append([own] if earlier is None else [*factors[earlier], own])
         powers = [Counter(names).items() for names in factors]
-        return tuple(made_unique(["*".join(f"{x}^{n}" if n > 1 else x for x, n in it) for it in powers]))
+        return tuple(made_unique(["*".join(f"{x}^{n}" if n > 1 else x for x, n in term) for term in powers]))
 
     def values(self, table: Table, rows: Indices | None = None) -> dict[str, NDArray[Any]]:
         """Each feature's filled values in the file's units, or its codes. An unseen level is the reference."""

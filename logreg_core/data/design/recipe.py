@@ -35,8 +35,11 @@ class Recipe:
     @classmethod
     def of(cls, table: Table, target: str, encoder: Encoder, classes: tuple[str, ...]) -> Self:
         # Numbers and dates that were made into levels are read as such again, so that $5 finds the level 5.
-        pairs = [(it, table.columns[it.name]) for it in encoder.features]
-        read_as = {it.name: old.kind if it.levels and old.written is None else it.kind for it, old in pairs}
+        pairs = [(feature, table.columns[feature.name]) for feature in encoder.features]
+        read_as = {
+            feature.name: old.kind if feature.levels and old.written is None else feature.kind
+            for feature, old in pairs
+        }
         habits = table.detected.but(sheet=None, header_row=None, names=(), merge_spellings=())
         if table.outdated:
             habits = _upgraded(habits)
@@ -50,14 +53,14 @@ class Recipe:
 
     def to_dict(self) -> dict[str, Any]:
         features = [
-            {"name": it.name, "kind": it.kind, "levels": list(it.levels), "fill": it.fill}
+            {"name": feature.name, "kind": feature.kind, "levels": list(feature.levels), "fill": feature.fill}
             | {
-                "read_as": self.read_as[it.name],
-                "no_answer": list(it.column.no_answer),
-                "unit": it.column.unit,
-                "declared": list(it.column.declared),
+                "read_as": self.read_as[feature.name],
+                "no_answer": list(feature.column.no_answer),
+                "unit": feature.column.unit,
+                "declared": list(feature.column.declared),
             }
-            for it in self.encoder.features
+            for feature in self.encoder.features
         ]
         values = {"target": self.target, "features": features, "degree": self.encoder.degree}
         values |= {"center": self.encoder.center.tolist(), "spread": self.encoder.spread.tolist()}
@@ -70,7 +73,7 @@ class Recipe:
         with validating("The model's description of its columns is damaged. Export the model again."):
             classes, labels, columns, header = (strings(values[name]) for name in _TEXT_LISTS)
             target, features = values["target"], list(map(_restored, values["features"]))
-            read_as = {it["name"]: it["read_as"] for it in values["features"]}
+            read_as = {stored["name"]: stored["read_as"] for stored in values["features"]}
             require(2 <= len(set(classes)) == len(classes) <= MAX_CLASSES and target in columns)
             require(len(set(columns)) == len(columns) <= MAX_COLUMNS and len(header) in (0, len(columns)))
             require(len(read_as) == len(features) and set(read_as) <= set(columns) - {target})

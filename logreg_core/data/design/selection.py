@@ -48,13 +48,15 @@ def choose_features(
     if not offered:
         raise InputError("No feature is left to learn from. Keep at least one column beside the target.")
     named = {*options.features, *options.categorical, *options.numeric}
-    flaws = {it: flaw for it in offered if it not in named and (flaw := _flaw(table.columns[it], rows))}
+    flaws = {
+        name: flaw for name in offered if name not in named and (flaw := _flaw(table.columns[name], rows))
+    }
     if len(flaws) == len(offered):
         ranks = {_COUNTER: 0, _DATE: 0, _ID: 1, _CONSTANT: 3, _EMPTY: 4}
         kept = min(reversed(flaws), key=lambda name: ranks.get(flaws[name], 2))
         notes.append(f"Kept {quote(kept)} ({flaws.pop(kept)}), because there is no other feature.")
     notes += [
-        f"Left out {quote(it)}: {flaw}. Choose it as a feature to use it." for it, flaw in flaws.items()
+        f"Left out {quote(name)}: {flaw}. Choose it as a feature to use it." for name, flaw in flaws.items()
     ]
     used = {name: _converted(table, name, options, notes) for name in offered if name not in flaws}
     for column in used.values():
@@ -100,7 +102,7 @@ def is_identifier(column: Column) -> bool:
 
 def references(options: DataOptions, table: Table, features: list[Column]) -> dict[str, str]:
     """The chosen reference level of each category. A choice for a column that is not one has no effect."""
-    categories, chosen = {it.name: it for it in features if it.kind == "category"}, {}
+    categories, chosen = {column.name: column for column in features if column.kind == "category"}, {}
     for entry in options.reference:
         cuts = [(entry[:at], entry[at + 1 :]) for at, sign in enumerate(entry) if sign == "="]
         named = [(name, level) for start, level in cuts if (name := match_name(start, table.columns))]
@@ -108,7 +110,9 @@ def references(options: DataOptions, table: Table, features: list[Column]) -> di
             raise Question(f"Write the reference level {quote(entry)} as column=level.", "reference")
         name, level = named[-1]
         if name in categories:
-            levels = [*categories[name].levels, *[MISSING_LEVEL] * bool(categories[name].missing)]
+            levels = list(categories[name].levels)
+            if categories[name].missing:
+                levels.append(MISSING_LEVEL)
             if (at := find_labels([level], levels)[0]) < 0:
                 raise Question(
                     f"{quote(name)} has no level {quote(level)}, only {listing(levels)}.", "reference"

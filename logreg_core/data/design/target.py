@@ -90,12 +90,18 @@ def find_target(columns: Sequence[Column], positive: Sequence[str]) -> Column:
     if not filled:
         raise TargetNeeded("No column with values is left to be the target. Name the target.", "target")
     last, sizes = filled[-1], {column: _class_count(column) for column in filled}
-    few = [it for it in filled if 2 <= sizes[it] <= min(MAX_CLASSES, max(2, len(it.values) / 2))]
+    few = [
+        column for column in filled if 2 <= sizes[column] <= min(MAX_CLASSES, max(2, len(column.values) / 2))
+    ]
     binary = [column for column in few if sizes[column] == 2]
-    if sure := [it for it in filled if _SURE_NAME(it.name) and (it in few or it is last or sizes[it] < 2)]:
+    if sure := [
+        column
+        for column in filled
+        if _SURE_NAME(column.name) and (column in few or column is last or sizes[column] < 2)
+    ]:
         return sure[-1]
     wanted = [text.split(",")[0] for text in positive[:1]] + list(positive[:1])
-    holding = [it for it in few if positive and max(find_labels(wanted, classes_of(it))) >= 0]
+    holding = [column for column in few if positive and max(find_labels(wanted, classes_of(column))) >= 0]
     if last in few and _LIKELY_NAME(last.name) and (last in holding or not holding):
         return last
     if len(holding) == 1 and (last not in binary or last in holding):
@@ -106,7 +112,7 @@ def find_target(columns: Sequence[Column], positive: Sequence[str]) -> Column:
             return alone[0]
     named = [column for column in binary if _LIKELY_NAME(column.name)]
     is_void = sizes[last] < 2 or (columns[-1].missing == len(last.values) and last not in binary)
-    if is_void and (len(named) != 1 or any(_LIKELY_NAME(it.name) for it in (last, columns[-1]))):
+    if is_void and (len(named) != 1 or any(_LIKELY_NAME(column.name) for column in (last, columns[-1]))):
         raise _one_class(last if sizes[last] < 2 else columns[-1], few)
     plausible = [column for column in binary if not _UNLIKELY_NAME(column.name)]
     graded = last in few and (sizes[last] <= _MAX_GUESSED_CLASSES or last.kind == "category")

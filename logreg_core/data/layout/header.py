@@ -67,14 +67,14 @@ def _two_rows(upper: Row, lower: Row, profile: Profile) -> Row | None:
     if lower.line != upper.line + 1 or len(upper.cells) != len(lower.cells) or COMMENT(upper.cells[0]):
         return None
     groups = list(accumulate(upper.cells, lambda before, cell: cell or before, initial=""))[1:]
-    members = [it for at, it in enumerate(lower.cells) if at and groups[at] == groups[at - 1]]
+    members = [cell for at, cell in enumerate(lower.cells) if at and groups[at] == groups[at - 1]]
     names = [member or above for above, member in zip(upper.cells, lower.cells, strict=True)]
     if all(map(_UNIT, filter(None, members))) or len(set(upper.filled)) < 2:
         return None
     if not (profile.votes(lower)[0] and profile.is_names(lower) and profile.is_names(upper)):
         return None
     repeated = {name for name, times in Counter(names).items() if name and times > 1}
-    joined = [f"{groups[at]} {it}".strip() if it in repeated else it for at, it in enumerate(names)]
+    joined = [f"{groups[at]} {name}".strip() if name in repeated else name for at, name in enumerate(names)]
     return lower if joined == lower.cells else Row(upper.line, joined)
 
 
@@ -96,7 +96,7 @@ def _is_units(row: Row, profile: Profile, surely: bool) -> bool:
 
 def _find_header(head: list[Row], profile: Profile, known: Collection[str]) -> int | None:
     top = head[:_MAX_PREAMBLE]
-    hits = [sum(fold(cell) in known and not is_value(cell) for cell in it.cells) for it in top if known]
+    hits = [sum(fold(cell) in known and not is_value(cell) for cell in row.cells) for row in top if known]
     if any(hits):
         return hits.index(max(hits))
     start = _after_details(top, profile, len(head))
@@ -158,7 +158,7 @@ def _without_header(grid: Grid, head: list[Row], profile: Profile) -> Layout:
     body = head[start:]
     if start:
         grid.notes.append(f"Skipped {count(body[0].line - 1, 'line')} above the table.")
-    width = max((it.reach for it in body if len(it.cells) == profile.width), default=profile.width)
+    width = max((row.reach for row in body if len(row.cells) == profile.width), default=profile.width)
     return Layout(body, width)
 
 

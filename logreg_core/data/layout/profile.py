@@ -46,7 +46,9 @@ class Profile:
         counting = len(values) > 1 and values in ([str(n + s) for n in range(len(values))] for s in (0, 1))
         may_be_names = counting or _are_headings(values)
         recurring = [
-            it for it, seen in zip(sampled, self.columns, strict=False) if seen[it] > self.repeats[sampled]
+            cell
+            for cell, seen in zip(sampled, self.columns, strict=False)
+            if seen[cell] > self.repeats[sampled]
         ]
         if not all(map(is_value, recurring)):  # a label, as the rows below have
             counting = may_be_names = False

@@ -140,7 +140,8 @@ def _is_summary(grid: Grid, row: int, label: int) -> bool:
     if _holds_numbers(grid.columns[label]) and not any(_row(grid, row)[:label]):
         return True
     classes = [
-        {cells.at(it).casefold() for it in range(max(0, row - 100), row)} - {""} for cells in grid.columns
+        {cells.at(above).casefold() for above in range(max(0, row - 100), row)} - {""}
+        for cells in grid.columns
     ]
     two_valued = [at for at, found in enumerate(classes) if len(found) == 2 and row > 3]
     fitting = [at for at in two_valued if grid.columns[at].at(row).casefold() in classes[at]]

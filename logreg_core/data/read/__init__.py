@@ -29,7 +29,7 @@ def read_table(source: Source, options: ReadOptions = _DETECT, name: str | None 
 def table_from(columns: Mapping[str, Any], name: str) -> Table:
     """A table of equally long arrays or lists. Numbers stay as they are, and no row is dropped."""
     cells = [cells_of_values(values) for values in columns.values()]
-    if len(lengths := {len(it.numbers) for it in cells}) != 1 or 0 in lengths:
+    if len(lengths := {len(column.numbers) for column in cells}) != 1 or 0 in lengths:
         raise InputError("A table needs at least one row, and columns of the same length.")
     return _typed(Grid(_DETECT, header=list(columns), columns=cells, verbatim=True), name)
 
@@ -56,6 +56,6 @@ def _typed(grid: Grid, name: str, **details: Any) -> Table:
     columns = {name: reader.column(at) for at, name in enumerate(names)}
     if reader.detected.decimal == "comma":
         grid.notes.append("Read commas in numbers as decimal marks.")
-    notes = (*grid.notes, *grid.model_notes, *(note for it in columns.values() for note in it.notes))
+    notes = (*grid.notes, *grid.model_notes, *(note for column in columns.values() for note in column.notes))
     details |= {"model_notes": tuple(grid.model_notes), "decoded": grid.decoded}
     return Table(name, columns, grid.rows, notes, reader.detected, grid.sheets, header, **details)

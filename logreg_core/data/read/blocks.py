@@ -61,7 +61,9 @@ def dialect_of(grid: Grid, layout: Layout) -> Dialect:
     rows = [row.cells for row in layout.body if len(row.cells) >= layout.width]
     columns = [{row[at] for row in rows} - {""} for at in range(layout.width)]
     proofs = {mark: [_proves(mark, cells) for cells in columns] for mark in MARKS}
-    commas = grid.habits.decimal == "comma" or any("," in x and _HAS_DIGIT(x) for it in columns for x in it)
+    commas = grid.habits.decimal == "comma" or any(
+        "," in x and _HAS_DIGIT(x) for cells in columns for x in cells
+    )
     settled = decimal != "auto" or (separator == "comma" and not commas)
     if decimal == "auto":
         # Without proof a comma is the safe choice: 1.234 then stays text, to be judged with its column.
@@ -93,11 +95,15 @@ def _is_plain(cells: set[str], mark: str) -> bool:
 def _omits_ends(layout: Layout) -> bool:
     """Whether the writer leaves out empty cells at the end of a row, as a habit."""
     full = [row for row in layout.body if len(row.cells) >= layout.width]
-    short = [it for it in layout.body if 1 < len(it.cells) < layout.width and _HAS_DIGIT("".join(it.cells))]
+    short = [
+        row for row in layout.body if 1 < len(row.cells) < layout.width and _HAS_DIGIT("".join(row.cells))
+    ]
     if not full or len(short) < max(3, len(full) / 20):
         return False
-    digits = [{bool(_HAS_DIGIT(it.cells[at])) for it in full if it.cells[at]} for at in range(layout.width)]
-    unshifted = all(bool(_HAS_DIGIT(x)) in digits[at] for it in short for at, x in enumerate(it.cells) if x)
+    digits = [
+        {bool(_HAS_DIGIT(row.cells[at])) for row in full if row.cells[at]} for at in range(layout.width)
+    ]
+    unshifted = all(bool(_HAS_DIGIT(x)) in digits[at] for row in short for at, x in enumerate(row.cells) if x)
     return unshifted and all(row.reach == layout.width for row in full)
 
 
@@ -118,7 +124,8 @@ def parse_quickly(text: str, dialect: Dialect) -> Block | None:
     if table is None:
         return None
     columns = [
-        it.chunk(0) if it.num_chunks == 1 else it.combine_chunks() for it in table.columns[: dialect.width]
+        array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+        for array in table.columns[: dialect.width]
     ]
     if quoted:
         last = columns[-1][-1].as_py()

@@ -193,7 +193,9 @@ def _assemble(grid: Grid, dialect: Dialect, parsed: Iterator[Block], room: int) 
         if all(part is None for part in parts):
             grid.columns.append(Cells(by_position[at]))
         else:
-            whole = [pa.nulls(n, TEXT) if it is None else it for it, n in zip(parts, sizes, strict=True)]
+            whole = [
+                pa.nulls(n, TEXT) if part is None else part for part, n in zip(parts, sizes, strict=True)
+            ]
             grid.columns.append(Cells.of(pa.chunked_array(whole), by_position.get(at)))
 
 

@@ -58,7 +58,7 @@ def read_file(file: IO[bytes], grid: Grid, unpacked: bool = False) -> None:
     for pattern, (name, program) in _FRAGILE_READERS.items():
         if re.match(pattern, start):
             return read_isolated(f"{__package__}.{name}", program, file, grid)
-    reader = next((it for pattern, it in _READERS.items() if re.match(pattern, start)), None)
+    reader = next((name for pattern, name in _READERS.items() if re.match(pattern, start)), None)
     for pattern, what in _OTHERS.items():
         if not reader and re.match(pattern, start, re.DOTALL):
             raise InputError(f"The file is {what}, which cannot be read as a table. {SAVE_AS}")
@@ -86,7 +86,10 @@ def read_zip(file: IO[bytes], grid: Grid) -> bytes | None:
         names = archive.namelist()
         if other := next((what for name, what in _OTHER_ZIPS.items() if name in names), None):
             raise InputError(f"The file is {other}, which cannot be read as a table. {SAVE_AS}")
-        if {it.compress_type for it in archive.infolist()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        if {member.compress_type for member in archive.infolist()} - {
+            zipfile.ZIP_STORED,
+            zipfile.ZIP_DEFLATED,
+        }:
             raise InputError("The zip archive has an unusual compression. Unpack it, and load the table.")
         if "content.xml" in names or "[Content_Types].xml" in names:
             read_workbook(file, grid, archive)

@@ -80,9 +80,9 @@ def is_frame(source: object) -> bool:
 
 def read_frame(frame: "pd.DataFrame", grid: Grid) -> None:
     check_table(*frame.shape)
-    grid.header = [" ".join(map(str, it if isinstance(it, tuple) else [it])) for it in frame.columns]
+    grid.header = [" ".join(map(str, name if isinstance(name, tuple) else [name])) for name in frame.columns]
     grid.has_names = grid.header != [str(at) for at in range(frame.shape[1])]
-    columns = [it.to_numpy() if _fits_a_float(it) else it for _, it in frame.items()]
+    columns = [series.to_numpy() if _fits_a_float(series) else series for _, series in frame.items()]
     grid.columns = _copied(columns, len(frame))
 
 
@@ -114,14 +114,16 @@ def read_arrays(grid: Grid, features: Any, classes: Any = None) -> None:
 
 def _copied(columns: list[Any], rows: int) -> list[Cells]:
     """Copies, so that later changes to the source do not reach the table."""
-    sources = {at: it for at, it in enumerate(columns) if _fits_a_float(it)}
+    sources = {at: column for at, column in enumerate(columns) if _fits_a_float(column)}
     copies = dict(zip(sources, new_matrix(len(sources), rows), strict=True))
     # Columns that lie interleaved in memory are copied a few rows at a time, while those are in the cache.
-    step = max(1, rows) if all(it.flags.c_contiguous for it in sources.values()) else _COPIED_ROWS
+    step = max(1, rows) if all(source.flags.c_contiguous for source in sources.values()) else _COPIED_ROWS
     for start in range(0, rows, step):
         for at, source in sources.items():
             copies[at][start : start + step] = source[start : start + step]
-    return [Cells(copies[at]) if at in copies else _cells_of_series(it) for at, it in enumerate(columns)]
+    return [
+        Cells(copies[at]) if at in copies else _cells_of_series(column) for at, column in enumerate(columns)
+    ]
 
 
 def _fits_a_float(column: Any) -> bool:

@@ -110,7 +110,11 @@ def find_separator(lines: Sequence[str]) -> str:
     text = "".join(lines)
     scores = {name: _score(lines, name) for name, mark in SEPARATORS.items() if mark in text}
     best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] > 0 else next((it for it in SEPARATORS if it not in scores), "tab")
+    return (
+        best
+        if best and scores[best] > 0
+        else next((name for name in SEPARATORS if name not in scores), "tab")
+    )
 
 
 def is_prose(rows: Sequence[Row], separator: str) -> bool:
@@ -126,11 +130,11 @@ def is_prose(rows: Sequence[Row], separator: str) -> bool:
 
 def _score(lines: Sequence[str], separator: str) -> float:
     """High when the rows come out equally wide, and their cells are numbers rather than fragments."""
-    rows = [it for it in split(lines, separator, 1) if not it.cells[0].startswith("# ")]
+    rows = [row for row in split(lines, separator, 1) if not row.cells[0].startswith("# ")]
     width, share = usual_width([len(row.cells) for row in rows])
     if share < 0.2:
         return 0
-    cells = [cell for it in rows[-20:] if len(it.cells) == width for cell in it.filled[:50]] or [""]
+    cells = [cell for row in rows[-20:] if len(row.cells) == width for cell in row.filled[:50]] or [""]
     cleanness = sum(_cleanness(cell, separator) for cell in cells) / len(cells)
     starts_well = len(rows[0].cells) == width
     return max(0.01, 2 * share + cleanness + 0.25 * starts_well - 0.4 * (separator == "spaces"))

@@ -61,7 +61,9 @@ def _chosen_sheet(book: CalamineWorkbook, grid: Grid) -> str:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = grid.sheets = tuple(sheet.name for sheet in sheets)
     if (wanted := grid.detected.sheet) is not None:
-        if found := match_name(wanted, names) or {str(at): it for at, it in enumerate(names, 1)}.get(wanted):
+        if found := match_name(wanted, names) or {str(at): name for at, name in enumerate(names, 1)}.get(
+            wanted
+        ):
             return found
         raise Question(f"There is no sheet {quote(wanted)}. Choose from {listing(names)}.", "sheet", names)
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
@@ -73,10 +75,16 @@ def _chosen_sheet(book: CalamineWorkbook, grid: Grid) -> str:
 
 def _data_cells(sheet: Any) -> float:
     """Roughly how many of its cells are in columns of numbers or of repeated labels."""
-    columns = [[it for it in column if it != ""] for column in zip(*sheet.to_python(nrows=50), strict=True)]
-    numbers = [sum(isinstance(cell, int | float) for cell in it) > 0.7 * len(it) for it in columns]
+    columns = [
+        [cell for cell in column if cell != ""] for column in zip(*sheet.to_python(nrows=50), strict=True)
+    ]
+    numbers = [
+        sum(isinstance(cell, int | float) for cell in column) > 0.7 * len(column) for column in columns
+    ]
     cells = sum(
-        len(it) for it, numeric in zip(columns, numbers, strict=True) if numeric or 2 * len(set(it)) < len(it)
+        len(column)
+        for column, numeric in zip(columns, numbers, strict=True)
+        if numeric or 2 * len(set(column)) < len(column)
     )
     return (cells + 0.01 * sum(map(len, columns))) * max(1, sheet.height / 50)
 

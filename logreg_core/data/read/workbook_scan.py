@@ -29,7 +29,7 @@ class Scan:
         self.sheet = self.earlier_cells = self.height = self.width = self.row = self.column = self.text = 0
         self.row_repeats = self.cell_repeats = 1
         if archive is not None:
-            self._add_text(sum(it.file_size for it in archive.infolist()))
+            self._add_text(sum(member.file_size for member in archive.infolist()))
             self.text = 0
             self._scan_xlsx(archive)
         if archive is not None and self.is_ods:
@@ -44,8 +44,8 @@ class Scan:
 
     def _scan_xlsx(self, archive: zipfile.ZipFile) -> None:
         def whole(ending: str) -> bytes:
-            parts = [it for it in archive.infolist() if it.filename.lower().endswith(ending)]
-            return b"".join(archive.open(it).read(it.file_size) for it in parts)
+            parts = [member for member in archive.infolist() if member.filename.lower().endswith(ending)]
+            return b"".join(archive.open(part).read(part.file_size) for part in parts)
 
         lengths = list(map(len, re.split(rb"</(?:\w+:)?si>", whole("sharedstrings.xml"))))
         # Some libraries write 0 for every formula, and ask for the workbook to be calculated when opened.
@@ -61,7 +61,9 @@ class Scan:
                     sum(lengths[at] for at in map(int, _SHARED_STRING.findall(piece)) if at < len(lengths))
                 )
                 if sheet and b"<f" in piece:
-                    found = [(int(row) - 1, _column_number(it) - 1) for it, row in formula.findall(piece)]
+                    found = [
+                        (int(row) - 1, _column_number(letters) - 1) for letters, row in formula.findall(piece)
+                    ]
                     self.uncalculated[int(sheet[1])] += found
 
     def _start_ods_element(self, tag: str, attributes: dict[str, str]) -> None:

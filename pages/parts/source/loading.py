@@ -13,13 +13,17 @@ from pages.parts.widgets import controls, text
 
 def picker() -> None:
     """The menu of data sets with the uploader beside it, and whatever an upload leaves to be settled."""
-    earlier = {it.id for it in store().data_sets().values() if it.superseded} - {session.tab().data_id}
+    earlier = {saved.id for saved in store().data_sets().values() if saved.superseded}
+    earlier.discard(session.tab().data_id)
     titles = {key: title for key, title in datasets.titles().items() if key not in earlier}
     menu, uploader = st.columns(2, vertical_alignment="center")
     menu.selectbox(
-        "Data set", titles, format_func=titles.__getitem__, label_visibility="collapsed",
+        "Data set",
+        titles,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
         **session.widget("pick.data", session.tab().data_id, reading.switch_to),
-    )  # fmt: skip
+    )
     with uploader:
         file = reading.files("Upload a table", "uploader", label_visibility="collapsed")
     if file:
@@ -53,12 +57,15 @@ def _ways_back() -> None:
     """Whatever has been changed may be the cause."""
     tab = session.tab()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name in (it for it in ("degree", "holdout") if it in tab.options.changed()):
+        for name in (setting for setting in ("degree", "holdout") if setting in tab.options.changed()):
             declared = targets.DECLARED[name]
             controls.control(
-                declared, f"ask.{name}", tab.value(name), lambda new, name=name: session.change(**{name: new}),  # type: ignore[misc]
+                declared,
+                f"ask.{name}",
+                tab.value(name),
+                lambda new, name=name: session.change(**{name: new}),  # type: ignore[misc]
                 width=150,
-            )  # fmt: skip
+            )
         if datasets.columns_of(tab.options) != (saved := datasets.choices(tab.data_id)):
             st.button("Use its saved columns", on_click=session.use_data, args=[tab.data_id, saved])
 
@@ -71,6 +78,8 @@ def positive_class(data: Dataset) -> None:
             return
         text.say(f"Predicts {data.target} = {data.positive}, against {data.negative}.")
         st.button(
-            "Swap", type="tertiary", help="Make the other class the positive one.",
+            "Swap",
+            type="tertiary",
+            help="Make the other class the positive one.",
             on_click=lambda: targets.choose(data.target, positive=data.swapped_positive),
-        )  # fmt: skip
+        )
