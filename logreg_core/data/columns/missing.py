@@ -51,7 +51,9 @@ def declared_codes(
     codes: list[list[str]] = [[] for _ in range(width)]
     for entry in entries:
         position, code = split_entry(entry, names)
-        if position is None and strict and (named := re.match(r"(.*\w[^=<>]*)=.", entry)):
+        if position is None and (named := re.match(r"(.*\w[^=<>]*)=.", entry)):
+            if not strict:
+                continue
             reason = f"The code {quote(entry)} is for a column {quote(named[1])}, which is not there."
             raise Question(f"{reason} Choose from {listing(list(names))}.", "missing")
         for column in codes if position is None else [codes[position]]:

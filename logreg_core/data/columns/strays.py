@@ -13,7 +13,7 @@ NOT_MEASURED = r"(?i:absent|abs|blank|empty|error|err|invalid|n\.?/?d\.?)"  # bu
 
 
 def doubt_about_words(raw: RawColumn, unread: Mask) -> Doubt | None:
-    """`unread` are the words that give no number. One slip among measurements is not worth a question."""
+    """`unread` are the words that give no number. A lone remark among measurements only fills a gap."""
     words = raw.cells.words
     unclear = unread & ~matches(words, NO_ANSWER)
     numbers = int(raw.counts[raw.numerals.readable & ~unread].sum()) + raw.bare_numbers
@@ -21,7 +21,8 @@ def doubt_about_words(raw: RawColumn, unread: Mask) -> Doubt | None:
     if not is_scale:
         unclear &= ~matches(words, NOT_MEASURED)
     cells = int(raw.counts[unclear].sum())
-    if cells < (1 if is_scale else 2):
+    is_remark = cells == 1 and not is_scale and not matches(words, r"(?s:.*\d.*)")[unclear].any()
+    if not cells or is_remark:
         return None
     commonest = np.argsort(-raw.counts[unclear], kind="stable")[:50]
     shown = tuple(words.filter(to_arrow(unclear)).take(to_arrow(commonest)).to_pylist())
