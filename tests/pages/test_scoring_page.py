@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 import logreg_core as lr
@@ -5,6 +6,7 @@ from tests.browsing import settle, upload
 from tests.pages.looking import opened, shows
 
 
+@pytest.mark.slow
 def test_a_cell_in_another_unit_gets_no_probability_and_an_unstable_model_warns(window, server, tmp_path):
     rows = "".join(f"{40 + 2 * at} kg,{at % 7 * 9}%,{'ab'[at % 2]},{int(at % 3 == 0)}\n" for at in range(30))
     data = lr.load(f"size,share,site,y\n{rows}".encode(), target="y")
