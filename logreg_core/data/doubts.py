@@ -17,13 +17,14 @@ class Doubt(NamedTuple):
     values: tuple[str, ...]
     evidence: str  # it does not name the column, which may be renamed
 
-    def question(self, column: str, declared: Sequence[str]) -> Question:
+    def question(self, column: str, declared: Sequence[str], is_target: bool) -> Question:
         """`declared` are the column's known codes, which must stay missing whatever the answer."""
         shown, name = listing(self.values, 4), quote(column)
         # Codes match in any case, and COLUMN=none would say the opposite.
         as_missing = tuple(f"{column}={'None' if value == 'none' else value}" for value in self.values)
         is_missing = Answer("A missing value", "missing", as_missing)
         as_written = tuple(f"{column}={code}" for code in dict.fromkeys(["none", *declared]))
+        as_categories = Answer("Every value is a category", "categorical", (column,))
         if self.kind == "codes":
             asked = f"Does {' or '.join(self.values)} in {name} stand for no answer?"
             answers = [is_missing, Answer("A real value", "missing", as_written)]
@@ -37,13 +38,12 @@ class Doubt(NamedTuple):
             answers = [is_missing, Answer("A name", "missing", as_written)]
         elif self.kind == "scale":
             asked = f"Is {shown} in {name} a missing value, or a category?"
-            answers = [is_missing, Answer("Every value is a category", "categorical", (column,))]
+            answers = [is_missing, as_categories]
         elif self.kind == "words":
             asked = f"Does {shown} in {name} stand for a missing value? If not, correct the file."
-            answers = [
-                Answer("A missing value", "numeric", (column,)),
-                Answer("Leave the column out", "exclude", (column,)),
-            ]
+            answers = [Answer("A missing value", "numeric", (column,))]
+            if not is_target:
+                answers += [as_categories, Answer("Leave the column out", "exclude", (column,))]
         else:
             asked = f"Are {shown} in {name} different categories, or spellings of one?"
             answers = [

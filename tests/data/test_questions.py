@@ -99,6 +99,7 @@ def test_a_word_on_a_short_scale_is_asked_about():
 def test_words_among_measurements_are_asked_about_unless_they_say_missing():
     content = text(x=["trace"] * 4 + [*X[4:]], age=AGES, y=Y)
     assert answered(content, "A missing value").X[0, 0] == np.median(X[4:])
+    assert "trace" in levels(answered(content, "Every value is a category"))
     assert answered(content, "Leave the column out").terms == ("age",)
     assert '"132 lb"' in asked(text(x=["132 lb", *(f"{age} kg" for age in AGES[1:])], y=Y)).text
     assert lr.load(text(x=["refused"] * 4 + [*X[4:]], y=Y)).table.columns["x"].missing == 4

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from logreg_core.data.arrow import to_arrow, to_text
 from logreg_core.data.cells import Cells, Grid
 from logreg_core.data.columns.levels import as_category
@@ -38,4 +40,6 @@ def _to_numbers(column: Column, table: Table) -> Column:
     numbers = reader.column(0)
     if not table.outdated:
         return numbers
-    return replace(reader.column(0, () if options.missing else find_codes(numbers.values)), doubts=())
+    values = numbers.values
+    codes = [] if options.missing else find_codes(values, np.fmin.reduce(values), np.fmax.reduce(values))
+    return replace(reader.column(0, codes), doubts=())

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -28,59 +29,59 @@ def as_category(raw: RawColumn, merge: Merge) -> Column:
     """The levels are sorted, and each has its commonest spelling."""
     codes, text = raw.cells.as_words()
     words: list[str] = text.to_pylist()
-    counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:].tolist()
-    blank = np.append(raw.blank, np.zeros(len(words) - len(raw.blank), bool))
-    filled = sorted(np.flatnonzero(~blank).tolist(), key=counts.__getitem__, reverse=True)
-    key = label_key if len(filled) <= _MAX_MERGED_LEVELS else lambda word: (True, word)
-    groups = defaultdict(list)
-    for at in filled:
-        groups[key(words[at])].append(at)
-    initials = {label for _, label in groups} in _INITIALS
-    levels: list[list[int]] = []  # the words of each
-    unmerged: list[int] = []
-    for _, group in sorted(groups.items()):
-        if len(group) == 1 or merge == "all" or (merge == "words" and initials):
-            levels.append(group)
-            continue
-        parts = _parts(group, words, merge)
-        levels += parts
-        if len(parts) > 1 and not unmerged:
-            unmerged = [part[0] for part in parts]
+    counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
+    filled = np.flatnonzero(~np.append(raw.blank, np.zeros(len(words) - len(raw.blank), bool)))
+    filled = filled[np.argsort(-counts[filled], kind="stable")]
+    spellings = [words[at] for at in filled.tolist()]
+    if len(spellings) > _MAX_MERGED_LEVELS:
+        names, lookalikes, merged = tuple(sorted(set(spellings))), [], []
+        level_of = {name: number for number, name in enumerate(names)}
+    else:
+        levels, lookalikes = _levels(list(dict.fromkeys(spellings)), merge)
+        names, merged = tuple(level[0] for level in levels), [word for level in levels for word in level[1:]]
+        level_of = {word: number for number, level in enumerate(levels) for word in level}
     recoded = np.full(len(words), -1, np.int32)
-    for number, level in enumerate(levels):
-        for at in level:
-            recoded[at] = number
-    values, names = look_up(recoded, codes, -1), tuple(words[level[0]] for level in levels)
-    missing, notes, doubts = int((values < 0).sum()), [], []
-    if merged := [words[at] for level in levels for at in level[1:] if words[at] != words[level[0]]]:
+    recoded[filled] = [level_of[word] for word in spellings]
+    values, notes, doubts = look_up(recoded, codes, -1), [], []
+
+    def rows_with(word: str) -> str:
+        return count(int((values == level_of[word]).sum()), "row")
+
+    if merged:
         others = count(len(merged), "other spelling")
         notes.append(f"{quote(raw.name)}: {others} of a label merged ({listing(merged, 3)}).")
-    if unmerged and merge == "words":
-        sizes = ", ".join(f"{quote(words[at])} is in {count(counts[at], 'row')}" for at in unmerged[:4])
-        doubts.append(Doubt("spellings", tuple(words[at] for at in unmerged), f"{sizes}."))
-    if possible_names := np.flatnonzero(raw.possible_names).tolist():
-        shown = tuple(words[at] for at in possible_names)
-        rows = count(sum(counts[at] for at in possible_names), "row")
-        others = listing([name for name in names if name not in shown], 4)
-        doubts.append(Doubt("name", shown, f"It is in {rows}, beside {others}."))
+    if lookalikes and merge == "words":
+        sizes = ", ".join(f"{quote(word)} is in {rows_with(word)}" for word in lookalikes[:4])
+        doubts.append(Doubt("spellings", tuple(lookalikes), f"{sizes}."))
+    if unsure := tuple(words[at] for at in np.flatnonzero(raw.possible_names)):
+        others = listing([name for name in names if name not in unsure], 4)
+        doubts.append(Doubt("name", unsure, f"It is in {rows_with(unsure[0])}, beside {others}."))
     has_marker_as_level = (raw.markers & ~raw.blank).any()
-    return Column(
-        raw.name,
-        "category",
-        values,
-        names,
-        missing,
-        notes=tuple(notes),
-        declared=(NONE,) if has_marker_as_level else (),
-        doubts=tuple(doubts),
-    )
+    column = Column(raw.name, "category", values, names, int((values < 0).sum()), notes=tuple(notes))
+    return replace(column, declared=(NONE,) if has_marker_as_level else (), doubts=tuple(doubts))
 
 
-def _parts(group: list[int], words: Sequence[str], merge: Merge) -> list[list[int]]:
+def _levels(spellings: Sequence[str], merge: Merge) -> tuple[list[list[str]], list[str]]:
+    """The spellings of each level, and the first few levels that look alike but were kept separate."""
+    groups = defaultdict(list)
+    for spelling in spellings:
+        groups[label_key(spelling)].append(spelling)
+    merges_all = merge == "all" or (merge == "words" and {label for _, label in groups} in _INITIALS)
+    levels: list[list[str]] = []
+    lookalikes: list[str] = []
+    for _, group in sorted(groups.items()):
+        parts = [group] if merges_all or len(group) == 1 else _parts(group, merge)
+        levels += parts
+        if len(parts) > 1 and not lookalikes:
+            lookalikes = [part[0] for part in parts]
+    return levels, lookalikes
+
+
+def _parts(group: list[str], merge: Merge) -> list[list[str]]:
     """Splits words that differ only in case or in the spelling of a number into levels."""
     parts = defaultdict(list)
-    for at in group:
-        parts[tidied(words[at]) if merge == "words" else words[at]].append(at)
+    for word in group:
+        parts[tidied(word) if merge == "words" else word].append(word)
     if merge == "words" and _are_one_label(list(parts)):
         return [group]
     return [part for _, part in sorted(parts.items())]

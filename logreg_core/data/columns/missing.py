@@ -90,9 +90,10 @@ def without_codes(cells: Cells, codes: Sequence[str]) -> Cells:
     return replace(cells, numbers=numbers, codes=rest.codes, words=rest.words)
 
 
-def doubt_about_codes(name: str, values: Floats, labels: Mapping[float, str]) -> Doubt | None:
-    """The values that may be codes for no answer, with the reason to think so."""
-    codes = find_codes(values)
+def doubt_about_codes(
+    name: str, values: Floats, codes: list[float], labels: Mapping[float, str]
+) -> Doubt | None:
+    """Which of the found `codes` and of the labelled values may stand for no answer, and why."""
     if codes and _are_counts(name, values, codes):
         codes = []
     if labels:
@@ -108,9 +109,8 @@ def doubt_about_codes(name: str, values: Floats, labels: Mapping[float, str]) ->
     return Doubt("codes", tuple(map(spell, codes)), evidence)
 
 
-def find_codes(values: Floats) -> list[float]:
-    """Numbers such as 999 that a minority of the values hold, far outside the rest."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+def find_codes(values: Floats, low: float, high: float) -> list[float]:
+    """Numbers such as 999 that a minority of the values hold, far outside the rest, given the extremes."""
     if low not in _CODES and high not in _CODES:
         return []
     first = values[:1000][~np.isin(values[:1000], _CODES) & ~np.isnan(values[:1000])]

@@ -13,6 +13,7 @@ from logreg_core.data.columns.missing import (
     NONE,
     declared_codes,
     doubt_about_codes,
+    find_codes,
     numbers_among,
     without_codes,
 )
@@ -120,30 +121,30 @@ class ColumnReader:
             self._note_words(raw, raw.bounds & ~unread, "with a bound read as that number")
             lossy = bool(problem or (unread | raw.bounds | matches(cells.words, LOSES_DIGITS)).any())
             lossy = lossy or (len(cells.words) <= _FEW_WORDS and have_lookalikes(cells.words.to_pylist()))
-        missing = 0
-        if not np.isfinite([values.min(), values.max()]).all():
+        low, high, missing = values.min(), values.max(), 0
+        if not np.isfinite([low, high]).all():
             infinite = np.isinf(values)
             self._note(raw, int(infinite.sum()), "infinite value", "read as missing")
             values = np.where(infinite, np.nan, values) if infinite.any() else values
-            missing = int(np.isnan(values).sum())
+            low, high, missing = np.fmin.reduce(values), np.fmax.reduce(values), int(np.isnan(values).sum())
         if raw.kind == "number" and (codes := [*no_answer, *numbers_among(self._codes(at))]):
             coded = np.isin(values, codes)  # also where it is written as $999
             values, missing = np.where(coded, np.nan, values), missing + int(coded.sum())
-            lossy = lossy or bool(no_answer)
+            low, high, lossy = np.fmin.reduce(values), np.fmax.reduce(values), lossy or bool(no_answer)
             self._note(
                 raw, int(coded.sum()), "cell", f"with {' or '.join(map(spell, codes))} read as missing"
             )
         if raw.kind == "number" and not problem:
-            doubts += self._doubts_about_codes(at, values)
+            doubts += self._doubts_about_codes(at, values, low, high)
         written = cells.as_text() if lossy else None
         column = Column(raw.name, raw.kind, values, (), missing, problem, written)
         return replace(column, no_answer=tuple(no_answer), unit=unit, doubts=tuple(doubts))
 
-    def _doubts_about_codes(self, at: int, values: Floats) -> list[Doubt]:
+    def _doubts_about_codes(self, at: int, values: Floats, low: float, high: float) -> list[Doubt]:
         raw = self.raws[at]
         if self.scoring or self.grid.verbatim or NONE in self.declared[at]:
             return []
-        doubt = doubt_about_codes(raw.name, values, raw.cells.value_labels)
+        doubt = doubt_about_codes(raw.name, values, find_codes(values, low, high), raw.cells.value_labels)
         if doubt and self.options.missing:  # which answers every question about codes
             shown = " or ".join(doubt.values)
             self.notes.append(

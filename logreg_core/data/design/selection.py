@@ -89,7 +89,9 @@ def questions_about(column: Column, options: DataOptions) -> list[Question]:
         "name": not is_target and not column.missing,
     }
     questions = [
-        doubt.question(column.name, column.declared) for doubt in column.doubts if not answered[doubt.kind]
+        doubt.question(column.name, column.declared, is_target)
+        for doubt in column.doubts
+        if not answered[doubt.kind]
     ]
     # Either mark leaves the target's classes as they are.
     return [column.form_question, *questions] if column.form_question and not is_target else questions

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -102,24 +103,18 @@ def _cells(attribute: Attribute, values: Sequence[str]) -> Cells:
         undeclared = set(filter(IS_MISSING, set(values).difference(attribute.levels)))
         values = ["" if value in undeclared else value for value in values]
     cells = Cells.of(to_text(values))
-    if not attribute.date_format or cells.codes is None:
-        return replace(cells, nominal=bool(attribute.levels))
-    days = _days(cells.words.to_pylist(), attribute)
-    return Cells(look_up(np.array(days), cells.codes, np.nan), dated=True)
+    if attribute.date_format and cells.codes is not None:
+        # Where the format does not fit, the dates are read like those of any other file.
+        with suppress(ValueError, re.error):
+            days = _days(cells.words.to_pylist(), attribute.date_format)
+            return Cells(look_up(np.array(days), cells.codes, np.nan), dated=True)
+    return replace(cells, nominal=bool(attribute.levels))
 
 
-def _days(dates: Sequence[str], attribute: Attribute) -> list[float]:
+def _days(dates: Sequence[str], date_format: str) -> list[float]:
     def translated(part: re.Match[str]) -> str:
         return part[0].strip("'") if part[0].startswith("'") else _DATE_PARTS.get(part[0], part[0])
 
-    pattern, days = re.sub(r"'[^']*'|([A-Za-z])\1*", translated, attribute.date_format), []
-    for date in dates:
-        try:
-            moment = datetime.strptime(date, pattern)
-        except (ValueError, re.error):
-            raise InputError(
-                f"The date {quote(date)} in {quote(attribute.name)} cannot be read by the format that the "
-                f"file declares, {quote(attribute.date_format)}. Correct one of them."
-            ) from None
-        days.append(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400)
-    return days
+    pattern = re.sub(r"'[^']*'|([A-Za-z])\1*", translated, date_format)
+    moments = (datetime.strptime(date, pattern) for date in dates)
+    return [moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400 for moment in moments]
