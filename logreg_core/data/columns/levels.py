@@ -34,7 +34,7 @@ def as_category(raw: RawColumn, merge: Merge) -> Column:
     filled = filled[np.argsort(-counts[filled], kind="stable")]
     spellings = [words[at] for at in filled.tolist()]
     if len(spellings) > _MAX_MERGED_LEVELS:
-        names, lookalikes, merged = tuple(sorted(set(spellings))), [], []
+        names, lookalikes, merged = tuple(sorted(set(spellings))), list[str](), list[str]()
         level_of = {name: number for number, name in enumerate(names)}
     else:
         levels, lookalikes = _levels(list(dict.fromkeys(spellings)), merge)

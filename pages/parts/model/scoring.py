@@ -64,7 +64,7 @@ def _scored(model: Model, file: _File) -> None:
             last = file.last = question, model.predict(file.contents, view.threshold, **options.changed())
     except InputError as problem:
         asked = problem if isinstance(problem, Question) and problem.setting in reading.DECLARED else None
-        text.error(f"{file.name}: {problem}")
+        text.error(f"{file.name}: {asked.text if asked else problem}")
         last = None
     else:
         asked = None

@@ -40,7 +40,9 @@ def show(raised: Question) -> None:
         for place, question in enumerate(questions):
             text.note(question.text)
             _buttons(place, question, earlier.get(question.text), raised.target)
-            if question.setting in ("target", "positive"):
+            if question.setting == "weight_kind":  # the column may have been chosen by mistake
+                targets.weight_controls(question)
+            elif question.setting in ("target", "positive"):
                 targets.target_controls(question, question.candidates if question.setting == "target" else ())
 
 
