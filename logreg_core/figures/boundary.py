@@ -45,7 +45,7 @@ from logreg_core.figures.style import (
 )
 from logreg_core.figures.tracing import Tracer, joined, xy
 from logreg_core.memo import per_object
-from logreg_core.objective.parameters import probabilities_of, scores_of, sigmoid
+from logreg_core.objective.losses import loss_of, sigmoid
 from logreg_core.wording import abridged
 
 SURE = math.log(9)  # the lead from which a class is nine times as likely as the next
@@ -117,7 +117,7 @@ class View:
         """The lines of a grid, and the scores at its points."""
         straight = data.options.degree == 1 and data.outputs == 1
         points = 200 if len(self.axes) == 1 else 30 if straight else 70
-        scores = scores_of(_grid_design(data, self.axes, self.window, points), theta)
+        scores = loss_of(data).scores(_grid_design(data, self.axes, self.window, points), theta)
         return [np.linspace(*ends, points) for ends in self.window], np.clip(
             np.nan_to_num(scores), -1e300, 1e300
         )
@@ -151,7 +151,7 @@ class View:
     def probabilities(self, data: Dataset, theta: Floats) -> Trace:
         """Unseen, for the pointer to read."""
         (x, y), scores = self._scores(data, theta)
-        chances, label = probabilities_of(scores), plain(data.positive or "likeliest class")
+        chances, label = loss_of(data).probabilities(scores), plain(data.positive or "likeliest class")
         z = compact(chances if data.outputs == 1 else chances.max(axis=1)).reshape(len(y), -1)
         hover = f"P({label}) = %{{z:.3f}}<extra></extra>"
         return {
@@ -166,7 +166,7 @@ class View:
 
     def _along_score(self, data: Dataset, theta: Floats) -> Floats:
         drawn = drawn_rows(data)
-        scores = scores_of(drawn.X, theta)
+        scores = loss_of(data).scores(drawn.X, theta)
         own = scores if data.outputs == 1 else leads(scores)[np.arange(len(scores)), drawn.y.astype(int)]
         return compact(np.nan_to_num(own))
 

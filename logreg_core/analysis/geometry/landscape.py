@@ -13,7 +13,6 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.run import Run
 from logreg_core.memo import per_object
 from logreg_core.objective.objective import Objective, objective_of
-from logreg_core.objective.parameters import scores_of
 from logreg_core.objective.penalties import Penalty
 
 SURFACE_ROWS = 500
@@ -36,7 +35,7 @@ class Plane:
         self._total, self._penalised = whole.total_weight, whole.penalised[list(pair)]
         self._shares = _shares_of(part)
 
-        scores = scores_of(part.X, anchor)
+        scores = part.loss.scores(part.X, anchor)
         scores = np.column_stack([np.zeros(part.n), scores]) if part.outputs == 1 else scores
         blocks, terms = np.divmod(pair, part.width + 1)
         self._classes = blocks + (part.outputs == 1)
@@ -100,7 +99,7 @@ class OpenPlane:
 
 def _margins(objective: Objective, theta: Floats) -> Floats:
     """How far each other class's score is above each row's own: a line for each rival, a column for each row."""
-    scores, own = scores_of(objective.X, theta), objective.y.astype(int)
+    scores, own = objective.loss.scores(objective.X, theta), objective.y.astype(int)
     scores = np.column_stack([np.zeros(objective.n), scores]) if objective.outputs == 1 else scores
     rows, classes = np.arange(objective.n), scores.shape[1]
     rivals = (own + np.arange(1, classes)[:, None]) % classes

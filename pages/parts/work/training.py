@@ -20,8 +20,7 @@ from pages.parts.state.train_view import MOST_KEPT, TrainView
 from pages.parts.widgets import text
 from pages.parts.work import background, jobs, previews
 
-SLOT = "train"
-SLOTS = (SLOT, "train-2", "train-3", "train-4")  # a new run does not end those that are under way
+SLOTS = ("train", "train-2", "train-3", "train-4")  # a new run does not end those that are under way
 _attempts = WeakKeyDictionary[jobs.Job, previews.Attempt]()
 
 
