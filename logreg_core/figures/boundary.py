@@ -32,6 +32,7 @@ from logreg_core.figures.style import (
     axis,
     chart,
     class_colour,
+    class_name,
     compact,
     dots,
     faded,
@@ -185,7 +186,7 @@ class View:
         y = drawn.values[self.axes[1]] if len(self.axes) == 2 else compact(drawn.y + spread)
         size, traces = 7 if len(x) <= 300 and not most else 5, []
         for number, name in enumerate(data.classes):
-            label = f"{data.target[:25]} = {name}" if data.outputs == 1 else name
+            label = class_name(data, name)
             for held_out in (False, True):
                 rows = np.flatnonzero((drawn.y == number) & (drawn.held_out == held_out))
                 rows = rows[:: math.ceil(len(x) / most) if most and len(rows) > 50 else 1]
@@ -233,9 +234,10 @@ def boundary_chart(
     traces += view.points(first.theta, 300 if sketch and len(drawn_rows(data).y) > 400 else None)
     if view.axes and (best := shared_optimum(shown)) and not best.unbounded:
         traces.append(line(*view.boundary(data, best.theta), GUIDE_LINE, "optimum"))
-    for entry, style in reversed(list(zip(shown, lines_of(shown), strict=True))):
+    # The first run is drawn last, on top, but is listed first.
+    for place, (entry, style) in reversed(list(enumerate(zip(shown, lines_of(shown), strict=True)))):
         if len(shown) > 1:
-            traces += view.model(entry, style, entry.name)
+            traces += [trace | {"legendrank": 1001 + place} for trace in view.model(entry, style, entry.name)]
         else:  # the page says whose it is, and a download takes that from `meta`
             traces += [trace | {"meta": plain(entry.name)} for trace in view.model(entry, style, "boundary")]
     if view.axes and own is not None:

@@ -9,7 +9,7 @@ import numpy as np
 from logreg_core.analysis.geometry.slices import sample_by_class
 from logreg_core.arrays import Floats, Indices
 from logreg_core.data.dataset import Dataset
-from logreg_core.figures.style import Chart, Trace, axis, chart, class_colour, heading, plain
+from logreg_core.figures.style import Chart, Trace, axis, chart, class_colour, class_name, heading, plain
 from logreg_core.memo import per_object
 
 MOST_LEVELS, BINS, PICTURED_ROWS = 12, 18, 5000
@@ -53,7 +53,7 @@ def features_chart(data: Dataset, names: tuple[str, ...]) -> Chart:
                 "type": "bar",
                 "x": x,
                 "y": shares[label],
-                "name": plain(title),
+                "name": plain(class_name(data, title)),
                 "marker": {"color": class_colour(label)},
                 "legendgroup": str(label),
                 "showlegend": not place,

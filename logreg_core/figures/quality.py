@@ -5,7 +5,18 @@ import plotly.graph_objects as go
 
 from logreg_core.analysis.quality.metrics import evaluate
 from logreg_core.figures.coefficients import coefficient_figure
-from logreg_core.figures.style import GUIDE_LINE, Shown, axis, dots, figure, heading, line, lines_for, plain
+from logreg_core.figures.style import (
+    GUIDE_LINE,
+    Shown,
+    axis,
+    dots,
+    faded,
+    figure,
+    heading,
+    line,
+    lines_for,
+    plain,
+)
 
 UNIT = {"range": [-0.03, 1.03]}
 HEIGHT = 310
@@ -39,19 +50,23 @@ def confusion_figure(shown: Shown, threshold: float) -> go.Figure:
         "zmin": 0,
         "text": counts,
         "customdata": [[[actual, predicted] for predicted in labels] for actual in labels],
-        "texttemplate": "%{text}" if len(labels) <= MOST_NUMBERED_CLASSES else "",
-        "textfont": {"size": 20 if len(labels) <= 4 else 12, "color": "#111"},
         "xgap": 3 if len(labels) <= MOST_NUMBERED_CLASSES else 1,
         "ygap": 3 if len(labels) <= MOST_NUMBERED_CLASSES else 1,
-        "colorscale": [[0, "#EEF0F2"], [1, shown.colour]],
+        "colorscale": [[0, faded(shown.colour, 0.08)], [1, faded(shown.colour, 0.65)]],
         "showscale": False,
         "hovertemplate": "%{text} of %{customdata[0]} predicted as %{customdata[1]}<extra></extra>",
     }
+    traces = [trace]
+    if len(labels) <= MOST_NUMBERED_CLASSES:  # written apart from the cells, to have the page's text colour
+        down, across = np.indices(cells.shape).reshape(2, -1)
+        font = {"size": 20 if len(labels) <= 4 else 12}
+        traces.append(dots(across, down, {}, mode="text", text=np.ravel(counts).tolist(), textfont=font))
+    edges = [-0.5, len(labels) - 0.5]
     ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}
     return figure(
-        [trace],
-        xaxis=axis("Predicted", **ticks),
-        yaxis=axis("Actual", autorange="reversed", **ticks),
+        traces,
+        xaxis=axis("Predicted", range=edges, **ticks),
+        yaxis=axis("Actual", range=edges[::-1], **ticks),
         height=int(np.clip(130 + 30 * len(labels), HEIGHT, 900)),
         meta=heading(f"Confusion matrix of {shown.name}"),
     )

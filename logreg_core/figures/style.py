@@ -13,6 +13,7 @@ import plotly.graph_objects as go
 from logreg_core.analysis.experiments.naming import distinct_names
 from logreg_core.analysis.geometry.slices import certified_optimum
 from logreg_core.arrays import Floats
+from logreg_core.data.dataset import Dataset
 from logreg_core.descent.running.run import Run
 from logreg_core.optimum import Optimum
 
@@ -73,6 +74,11 @@ def shared_optimum(shown: Sequence[Shown]) -> Optimum | None:
 
 def class_colour(number: int) -> str:
     return CLASS_COLOURS[number % len(CLASS_COLOURS)]
+
+
+def class_name(data: Dataset, label: str) -> str:
+    """In a legend. Two labels are often just 0 and 1, which say nothing without the target."""
+    return f"{data.target[:25]} = {label}" if data.outputs == 1 else label
 
 
 def colour_of(number: int) -> str:

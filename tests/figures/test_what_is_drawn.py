@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 import logreg_core as lr
+from logreg_core.analysis.experiments.sweep import run_sweep
 from logreg_core.analysis.geometry.landscape import cost_surface
 from logreg_core.export.report import report
 from logreg_core.figures import curves, detail
 from logreg_core.figures.describing import text_alternative
 from logreg_core.figures.quality import confusion_figure
 from logreg_core.figures.style import SPARE_COLOURS, as_chart, colour_of, dress, told_apart
+from logreg_core.figures.sweeps import family_chart
 
 SHORT = lr.Settings(stop="iterations", threshold=200)
 
@@ -85,3 +87,12 @@ def test_the_report_names_each_boundary_and_describes_each_chart(exams):
     boundaries = page.partition("<h2>Decision boundaries</h2>")[2].partition("<h2>")[0]
     assert all(f'"name":"rate {rate}","showlegend":true' in boundaries for rate in (0.1, 0.2))
     assert page.count('<div role="img" aria-label="') == page.count('class="plotly-graph-div"')
+
+
+def test_a_zoom_into_a_sweep_has_every_update(raw_exams):
+    swinging = SHORT.but(threshold=5000)
+    chart = family_chart(run_sweep(raw_exams, {"learning_rate": [0.01, 0.02]}, swinging))
+    run = lr.train(raw_exams, swinging.but(learning_rate=0.01))
+    gaps = run.history.costs - (run.cost - lr.verdict(run).gap)
+    assert len(between(chart, 3000, 3200)) < 20
+    np.testing.assert_allclose(between(chart["zoomed"]((3000, 3200)), 3000, 3200), gaps[3000:3201])
