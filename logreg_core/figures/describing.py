@@ -15,7 +15,7 @@ def text_alternative(chart: Chart) -> str:
     """Its title and axes, and where each named line, group of points or table of cells lies."""
     layout = chart["layout"]
     sentences = [
-        layout.get("meta", {}).get("title", ""),
+        *(layout.get("meta", {}).get(part, "") for part in ("title", "note")),
         _axes(layout),
         abridged([note["text"] for note in layout.get("annotations", ())], MOST_SERIES, "; "),
         abridged(list(filter(None, (_series(trace, layout) for trace in chart["data"]))), MOST_SERIES, "; "),

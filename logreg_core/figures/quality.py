@@ -1,5 +1,7 @@
 """How well a model classifies: the confusion matrix, ROC, precision and recall, and calibration."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -38,6 +40,11 @@ def classification_figures(shown: Shown, threshold: float = 0.5) -> dict[str, go
     return figures
 
 
+def _heading(title: str, shown: Shown) -> dict[str, Any]:
+    rows = "holdout" if len(shown.run.data.y_holdout) else "training rows"
+    return heading(f"{title} on the {rows} of {shown.run.data.table.name}", shown.name)
+
+
 def confusion_figure(shown: Shown, threshold: float) -> go.Figure:
     labels, cells = (
         [plain(label, 14) for label in shown.run.data.classes],
@@ -68,7 +75,7 @@ def confusion_figure(shown: Shown, threshold: float) -> go.Figure:
         xaxis=axis("Predicted", range=edges, **ticks),
         yaxis=axis("Actual", range=edges[::-1], **ticks),
         height=int(np.clip(130 + 30 * len(labels), HEIGHT, 900)),
-        meta=heading(f"Confusion matrix of {shown.name}"),
+        meta=_heading("Confusion matrix", shown),
     )
 
 
@@ -85,7 +92,7 @@ def roc_figure(shown: Shown, threshold: float) -> go.Figure:
         xaxis=axis("False positive rate", **UNIT),
         yaxis=axis("Recall", **UNIT),
         height=HEIGHT,
-        meta=heading(f"ROC curve of {shown.name}"),
+        meta=_heading("ROC curve", shown),
     )
 
 
@@ -106,7 +113,7 @@ def precision_recall_figure(shown: Shown, threshold: float) -> go.Figure:
         xaxis=axis("Recall", **UNIT),
         yaxis=axis("Precision", **UNIT),
         height=HEIGHT,
-        meta=heading(f"Precision and recall of {shown.name}"),
+        meta=_heading("Precision and recall", shown),
     )
 
 
@@ -123,6 +130,4 @@ def calibration_figure(shown: Shown) -> go.Figure:
         dots(said, seen, marker, "rows, in ten bins", customdata=counts, hovertemplate=hover),
     ]
     xaxis, yaxis = axis("Predicted probability", **UNIT), axis("Share that is positive", **UNIT)
-    return figure(
-        traces, xaxis=xaxis, yaxis=yaxis, height=HEIGHT, meta=heading(f"Calibration of {shown.name}")
-    )
+    return figure(traces, xaxis=xaxis, yaxis=yaxis, height=HEIGHT, meta=_heading("Calibration", shown))

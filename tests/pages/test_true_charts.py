@@ -202,10 +202,11 @@ def test_the_first_screen(window, server):
     press(page, "Dismiss", 3)
     expect(page.get_by_text(hint)).to_have_count(0)
 
-    page.set_viewport_size({"width": 500, "height": 800})
+    page.set_viewport_size({"width": 420, "height": 800})
     for place in (COST, LANDSCAPE):
         chart(page, place).scroll_into_view_if_needed()
         expect(page.get_by_role("button", name="Play", exact=True)).to_be_in_viewport()
+    expect(page.get_by_test_id("stMainMenu")).to_be_in_viewport(ratio=1)
     expect(page.get_by_test_id("stHeader")).to_have_css("background-color", re.compile(r"rgb\("))
 
     page.set_viewport_size({"width": 1440, "height": 900})
