@@ -117,3 +117,17 @@ def test_the_preview_keeps_ids_and_stray_words():
     )
     assert read_table(content).to_frame().to_csv(index=False, lineterminator="\n").encode() == content
     assert read_table(content).to_frame(2).shape == (2, 4)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        b"ratio,y\n1,0\n2,1\ninf,1\n3,0\n7,1\n",
+        pd.DataFrame({"ratio": [1, 2, np.inf, 3, 7], "y": [0, 1, 1, 0, 1]}),
+    ],
+)
+def test_an_infinite_value_is_not_replaced_on_a_guess(table):
+    with pytest.raises(InputError, match='"inf" in "ratio"') as asked:
+        load(table)
+    assert asked.value.answers[0].keyword == "numeric=['ratio']"
+    assert load(table, numeric="ratio", scale="none").X.ravel().tolist() == [1, 2, 2.5, 3, 7]

@@ -19,7 +19,7 @@ from logreg_core.data.columns.missing import (
 )
 from logreg_core.data.columns.numerals import LOSES_DIGITS
 from logreg_core.data.columns.raw import SHORT_SCALE, RawColumn
-from logreg_core.data.columns.strays import doubt_about_words
+from logreg_core.data.columns.strays import doubt_about_infinities, doubt_about_words
 from logreg_core.data.doubts import Doubt
 from logreg_core.data.labels import find_name, have_lookalikes
 from logreg_core.data.messages import count, listing, quote
@@ -125,6 +125,9 @@ class ColumnReader:
         if not np.isfinite([low, high]).all():
             infinite = np.isinf(values)
             self._note(raw, int(infinite.sum()), "infinite value", "read as missing")
+            infinities = int(infinite.sum() + raw.counts[raw.infinite].sum())  # as numbers, and as words
+            if infinities and not raw.kind_is_given:
+                doubts.append(doubt_about_infinities(infinities))
             values = np.where(infinite, np.nan, values) if infinite.any() else values
             low, high, missing = np.fmin.reduce(values), np.fmax.reduce(values), int(np.isnan(values).sum())
         if raw.kind == "number" and (codes := [*no_answer, *numbers_among(self._codes(at))]):

@@ -28,3 +28,10 @@ def doubt_about_words(raw: RawColumn, unread: Mask) -> Doubt | None:
     shown = tuple(words.filter(to_arrow(unclear)).take(to_arrow(commonest)).to_pylist())
     evidence = f"It is in {count(cells, 'row')}, and {numbers:,} hold a number."
     return Doubt("scale" if is_scale else "words", shown, evidence)
+
+
+def doubt_about_infinities(rows: int) -> Doubt:
+    """A ratio that is infinite is its column's most extreme value, and the median would be far from it."""
+    return Doubt(
+        "words", ("inf",), f"An infinite value is in {count(rows, 'row')}, and no model can compute with it."
+    )
