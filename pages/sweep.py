@@ -110,6 +110,7 @@ def follow_link() -> None:
     if view.sweep and (not view.stamp or not store().entry(view.sweep)):
         try:
             sweep_plan.open_saved(view.sweep)
+            session.pin(Saved, sweep=view.sweep)
         except InputError as problem:
             session.change_view(Saved, sweep="", stamp="")
             text.note(str(problem), "caution")

@@ -1,6 +1,6 @@
 // Keeps the browser's history in step with what the user did. See history.py.
 
-const LONGEST_WAIT = 2000; // ms; typing that changes nothing gets no answer from the server
+const LONGEST_WAIT = 2000; // ms; text in a form gets no answer from the server
 
 // Streamlit adds an entry for every change of address, and one action can make several changes.
 function keepOneEntryPerAction() {
@@ -22,14 +22,20 @@ function holdLinksUntilAnswered() {
   let typing = false;
   let unanswered = false;
   let follow = null;
+  let textBefore = null;
+  const textOf = (box) => box.value ?? box.textContent;
   const answered = () => {
-    unanswered = typing;
+    unanswered &&= typing;
     follow?.();
+  };
+  const beforeInput = (event) => {
+    if (!typing) textBefore = unanswered ? null : textOf(event.composedPath()[0]);
   };
   const onInput = (event) => {
     const box = event.composedPath()[0];
-    unanswered = true;
-    typing = box.matches("textarea, [contenteditable], [type=text]:not([role=combobox]), [type=number]");
+    if (box.role === "combobox") return; // it only filters a menu
+    typing = box.matches("textarea, [contenteditable], [type=text], [type=number]");
+    unanswered = !typing || textOf(box) !== textBefore;
   };
   const onClick = (event) => {
     const link = event.target.closest?.('[data-testid="stPageLink-NavLink"]');
@@ -44,6 +50,7 @@ function holdLinksUntilAnswered() {
     });
     setTimeout(() => follow === mine && mine(), LONGEST_WAIT);
   };
+  addEventListener("beforeinput", beforeInput, true);
   addEventListener("input", onInput, true);
   addEventListener("focusout", () => (typing = false), true);
   addEventListener("keydown", (event) => event.key === "Enter" && (typing = false), true);

@@ -111,7 +111,9 @@ def use_data(data_id: str, options: DataOptions | None = None) -> None:
 def choose_columns(options: DataOptions) -> None:
     """The user's own choice, which the data set will open with from now on."""
     put(tab().with_columns(options))
-    if tab().data_id not in datasets.samples():
+    if tab().data_id not in datasets.samples() and datasets.exists(
+        tab().data_id
+    ):  # another tab may delete it
         store().choose(tab().data_id, datasets.columns_of(tab().renamed().options))
 
 
