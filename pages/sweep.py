@@ -107,24 +107,24 @@ def heading(found: Result) -> None:
 def follow_link() -> None:
     """A link that names only a sweep stands for its data, settings and plan too."""
     view = session.view(Saved)
-    if view.sweep and (not view.stamp or not store().entry(view.sweep)):
+    if view.sweep and (not view.plan_stamp or not store().entry(view.sweep)):
         try:
             sweep_plan.open_saved(view.sweep)
             session.pin(Saved, sweep=view.sweep)
         except InputError as problem:
-            session.change_view(Saved, sweep="", stamp="")
+            session.change_view(Saved, sweep="", plan_stamp="")
             text.note(str(problem), "caution")
 
 
 def delete(sweep_id: str) -> None:
     store().delete(sweep_id)
-    session.change_view(Saved, sweep="", stamp="")
+    session.change_view(Saved, sweep="", plan_stamp="")
 
 
 def outcome() -> Result | None:
     """The result to show, once any sweep that this tab has started has ended."""
     if finished := jobs.collect(SLOT):
-        session.change_view(Saved, sweep=finished[0], stamp=finished[1])
+        session.change_view(Saved, sweep=finished[0], plan_stamp=finished[1])
     if job := jobs.running(SLOT):
         jobs.watch(job, jobs.count_bar)
         return None
@@ -161,7 +161,7 @@ def page() -> None:
         return
     if not found.answers:
         if found.entry and found.entry.id != session.view(Saved).sweep:
-            session.pin(Saved, sweep=found.entry.id, stamp="other")
+            session.pin(Saved, sweep=found.entry.id, plan_stamp="other")
         other = "an earlier sweep of this table" if found.entry else "a sweep of the sample"
         text.note(f"These runs take too long to preview: press Run the sweep. Until then, here is {other}.")
     heading(found)

@@ -88,11 +88,10 @@ def _rename(place: int, new: str) -> None:
     session.put(session.tab().renamed())  # another tab may have changed some names
     names = list(session.tab().table().columns)
     names[place] = new
-    options = _kept_as_they_are(prepared(), place, names)
-    store().rename(data_id, names)
-    session.put(replace(session.tab(), options=options))
-    session.put(session.tab().renamed())
+    session.put(replace(session.tab(), options=_kept_as_they_are(prepared(), place, names)))
     store().choose(data_id, datasets.columns_of(session.tab().options))
+    store().rename(data_id, names)
+    session.put(session.tab().renamed())
 
 
 def _file_columns() -> list[str]:

@@ -111,10 +111,9 @@ def use_data(data_id: str, options: DataOptions | None = None) -> None:
 def choose_columns(options: DataOptions) -> None:
     """The user's own choice, which the data set will open with from now on."""
     put(tab().with_columns(options))
-    if tab().data_id not in datasets.samples() and datasets.exists(
-        tab().data_id
-    ):  # another tab may delete it
-        store().choose(tab().data_id, datasets.columns_of(tab().renamed().options))
+    data_id = tab().data_id
+    if data_id not in datasets.samples() and datasets.exists(data_id):  # another tab may have deleted it
+        store().choose(data_id, datasets.columns_of(tab().renamed().options))
 
 
 def view(kind: type[Kind]) -> Kind:
@@ -153,7 +152,6 @@ def widget(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, 
         known.value, known.generation = value, known.generation + 1
     current = f"{key}#{known.generation}" if known.generation else key
     st.session_state[current] = value
-
     unfinished = _held().unfinished
 
     def report() -> None:

@@ -58,7 +58,7 @@ class SweepPlan(session.View):
 @dataclass(frozen=True)
 class Saved(session.View):
     sweep: str = option("", str, "Sweep", "The saved sweep that was last run or opened.")
-    stamp: str = option("", str, "Stamp", "The `stamp` of the tab that it answers.")
+    plan_stamp: str = option("", str, "Stamp", "The `stamp` of the tab that it answers.")
 
 
 class Result(NamedTuple):
@@ -104,22 +104,19 @@ def typed_values(tab: Tab) -> dict[str, str]:
 
 def pin_values() -> None:
     """Suggested values follow Train's settings, so they are written down before a run of the sweep changes those."""
-    session.change_view(
-        SweepPlan,
-        **dict(zip(("first_values", "second_values"), typed_values(session.tab()).values(), strict=False)),
-    )
+    typed = typed_values(session.tab()).values()
+    session.change_view(SweepPlan, **dict(zip(("first_values", "second_values"), typed, strict=False)))
 
 
 def in_use(tab: Tab, varied: Collection[str]) -> set[str]:
     """The settings that have an effect on some run, when those in `varied` take the values that the plan gives them."""
     variants: list[Declared] = [tab.settings, tab.options]
     for name in varied:
+        fixed = tab.options if name in OF_THE_DATA else tab.settings
         with suppress(InputError):  # the page reports values that it cannot read
             for value in values_from(name, typed_values(tab)[name]):
-                with suppress(InputError):
-                    variants.append(
-                        (tab.options if name in OF_THE_DATA else tab.settings).but(**{name: value})
-                    )
+                with suppress(InputError):  # a refused combination has no runs
+                    variants.append(fixed.but(**{name: value}))
     return {name for variant in variants for name in variant.in_use()}
 
 
@@ -133,10 +130,8 @@ def offered(tab: Tab, axis: str) -> dict[str, str]:
 
 
 def planned(tab: Tab) -> Sweep:
-    view, vary = (
-        tab.view(SweepPlan),
-        {name: values_from(name, values) for name, values in typed_values(tab).items()},
-    )
+    view = tab.view(SweepPlan)
+    vary = {name: values_from(name, values) for name, values in typed_values(tab).items()}
     settings = tab.settings.but(start=None) if "degree" in vary else tab.settings  # each has its own terms
     return plan_sweep(
         tab.dataset(), vary, settings, seeds=_seeds(tab), within=view.within, epochs=view.epochs
@@ -165,7 +160,7 @@ def preview(tab: Tab) -> Sweep | None:
 def saved_entry(tab: Tab) -> Entry | None:
     """The saved sweep that the tab's controls describe."""
     view = tab.view(Saved)
-    entry = store().entry(view.sweep) if view.sweep and view.stamp == stamp(tab) else None
+    entry = store().entry(view.sweep) if view.sweep and view.plan_stamp == stamp(tab) else None
     return entry if entry and entry.kind == "sweep" else None
 
 
@@ -193,4 +188,4 @@ def open_saved(sweep_id: str) -> None:
         typed = ", ".join(map(DECLARED[name].show, swept.vary[name]))
         plan = plan.but(**{place: name, f"{place}_values": typed})
     tab = session.tab().with_settings(swept.data, settings).with_view(SweepPlan, **plan.to_dict())
-    session.put(tab.with_view(Saved, sweep=sweep_id, stamp=stamp(tab)))
+    session.put(tab.with_view(Saved, sweep=sweep_id, plan_stamp=stamp(tab)))
