@@ -37,6 +37,12 @@ def one_of(walk, locator):
     return locator.nth(walk.random.randrange(count))
 
 
+def wait_for_jobs(page):
+    settle(page)
+    page.wait_for_url(lambda url: "jobs=" not in url)
+    settle(page)
+
+
 def button(walk, page, name):
     return one_of(walk, page.get_by_role("button", name=name, exact=True, disabled=False))
 
@@ -150,9 +156,7 @@ def upload_a_table(walk, page):
 @on("train")
 def train(walk, page):
     button(walk, page, "Train").click()
-    settle(page)
-    page.wait_for_url(lambda url: "jobs=" not in url)
-    settle(page)
+    wait_for_jobs(page)
     walk.expect_saved(tab_of(page).run_id)
     return ["run_id", "train.kept", "runs"]
 
@@ -253,9 +257,7 @@ def arrive_at_train(page):
 @on("sweep")
 def run_the_sweep(walk, page):
     button(walk, page, "Run the sweep").click()
-    settle(page)
-    page.wait_for_url(lambda url: "jobs=" not in url)
-    settle(page)
+    wait_for_jobs(page)
     walk.expect_saved(tab_of(page).views.get("sweep"))
     return ["sweep", "plan_stamp"]
 
@@ -300,9 +302,7 @@ def score_a_file(walk, page):
 def turn_to_a_lesson(walk, page):
     title = LESSONS[walk.random.choice(["rates", "valley", "softmax", "own-rule"])].title
     page.get_by_test_id("stSidebar").get_by_text(title, exact=True).click()
-    settle(page)
-    page.wait_for_url(lambda url: "jobs=" not in url)
-    settle(page)
+    wait_for_jobs(page)
     return ["lesson"]
 
 

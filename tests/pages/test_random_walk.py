@@ -117,9 +117,9 @@ class Walk:
         self.steps += 1
         while True:
             offered = ACTIONS[page_name(page)]
-            # Actions that have had few turns are likelier, and a link is always likely, so a short walk goes far.
+            # Actions that have had few turns are likelier, so a short walk tries many. A link never wears out.
             weights = [
-                1 if action is follow_a_link else 1 / (1 + self._turns[action]) ** 3 for action in offered
+                0.3 if action is follow_a_link else 1 / (1 + self._turns[action]) ** 3 for action in offered
             ]
             (action,) = self.random.choices(offered, weights)
             print(f"{self.steps}. {tab_name} on {page_name(page)}: {action.__name__}", flush=True)
