@@ -48,6 +48,8 @@ def test_a_reference_level_and_a_reading_do_not_come_back_on_model(server, windo
     page.keyboard.press("Escape")
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
     upload(page, written(tmp_path / "second.csv", frame))
+    page.get_by_role("combobox", name="Run").scroll_into_view_if_needed()  # scrolling closes an open menu
+    settle(page)
     choose(page, "Run", "#2")
     page.get_by_role("spinbutton", name="x0").fill("2")
     page.keyboard.press("Enter")

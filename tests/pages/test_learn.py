@@ -42,7 +42,7 @@ def test_a_lesson_runs_on_the_users_table_and_stopping_it_shows_no_other_result(
     page = opened(window, f"{server.url}/learn?lesson=softmax&data={small}&target=y", 1)
     choose(page, "Table", "90 rows")
     survives(page, lambda page: expect(legend(page)).to_have_text(["cat", "dog", "eel"]))
-    page.get_by_text(LESSONS["digits"].title).click()
+    page.get_by_text(LESSONS["digits"].title, exact=True).click()
     shows(page, "This table does not show the point")
     expect(page.get_by_role("heading", level=3)).not_to_contain_text("digits")
     press(page, "Use its sample", 1)
