@@ -271,12 +271,15 @@ def open_a_cell(walk, page):
 
 @on("model")
 def type_a_case(walk, page):
-    field, value = one_of(walk, page.get_by_role("spinbutton")), str(walk.random.randrange(100))
+    field, value = (
+        one_of(walk, page.locator(".st-key-model-case").get_by_role("textbox")),
+        str(walk.random.randrange(100)),
+    )
     label = field.get_attribute("aria-label")
     field.fill(value)
     field.press("Enter")
     settle(page)
-    expect(page.get_by_role("spinbutton", name=label, exact=True)).to_have_value(value)
+    expect(page.get_by_role("textbox", name=label, exact=True)).to_have_value(value)
     return ["model.case"]
 
 

@@ -51,7 +51,7 @@ def test_a_reference_level_and_a_reading_do_not_come_back_on_model(server, windo
     page.get_by_role("combobox", name="Run").scroll_into_view_if_needed()  # scrolling closes an open menu
     settle(page)
     choose(page, "Run", "#2")
-    page.get_by_role("spinbutton", name="x0").fill("2")
+    page.get_by_role("textbox", name="x0").fill("2")
     page.keyboard.press("Enter")
     settle(page)
     shows(page, "Download 90 scored rows")

@@ -25,6 +25,9 @@ CONTROLS = """controls => controls.map(control => [
     control.ariaLabel ?? control.labels?.[0]?.textContent ?? "",
     ["checkbox", "radio"].includes(control.type) ? control.checked : control.value,
 ])"""
+# After a load, the script that draws charts and sliders may arrive later than the page.
+PIECES_ARE_MOUNTED = """() => [...document.querySelectorAll('[data-testid="stBidiComponentRegular"]')]
+    .every(piece => piece.closest(".st-key-history") || piece.querySelector('[class*="lab-"]'))"""
 SHARED = re.compile(
     r"(Star|Compare) .*|Run|Sweep|Data set|Table"
 )  # controls that show what any tab has saved
@@ -54,6 +57,9 @@ def saved_work():
 
 
 def seen(page):
+    settle(page)
+    page.wait_for_function(PIECES_ARE_MOUNTED)
+    settle(page)
     controls = page.locator(":is(input:not([type=file]), select):visible").evaluate_all(CONTROLS)
     drawn = page.locator(".lab-text:not([role=alert]), .lab-figures, .frame tbody tr, .legendtext")
     texts = [TIME.sub("", text) for text in drawn.all_text_contents()]
@@ -63,7 +69,6 @@ def seen(page):
 def eventually(page, check):
     """Train draws its charts after its page has run, so one look may come too soon."""
     for _ in range(20):
-        settle(page)
         try:
             return check(seen(page))
         except AssertionError:

@@ -66,6 +66,5 @@ export default function ({ data }) {
   if (data.turn === window.labHistory.turn) return;
   window.labHistory.turn = data.turn;
   if (data.amended) history.replaceState({}, "", `?${data.amended}`);
-  document.body.dataset.turn = data.turn;
   window.labHistory.answered();
 }
