@@ -57,6 +57,7 @@ def saved_work():
 
 
 def seen(page):
+    page.bring_to_front()  # a hidden tab draws few frames
     settle(page)
     page.wait_for_function(PIECES_ARE_MOUNTED)
     settle(page)
@@ -120,6 +121,7 @@ class Walk:
     def act(self, page, tab_name):
         """Returns patterns for the parts of the tab's state that the action may change."""
         self.steps += 1
+        page.bring_to_front()
         while True:
             offered = ACTIONS[page_name(page)]
             # Actions that have had few turns are likelier, so a short walk tries many. A link never wears out.
