@@ -25,9 +25,10 @@ CONTROLS = """controls => controls.map(control => [
     control.ariaLabel ?? control.labels?.[0]?.textContent ?? "",
     ["checkbox", "radio"].includes(control.type) ? control.checked : control.value,
 ])"""
-# After a load, the script that draws charts and sliders may arrive later than the page.
+# After a load, the scripts that draw charts and sliders may arrive later than the page.
 PIECES_ARE_MOUNTED = """() => [...document.querySelectorAll('[data-testid="stBidiComponentRegular"]')]
-    .every(piece => piece.closest(".st-key-history") || piece.querySelector('[class*="lab-"]'))"""
+    .every(piece => piece.closest(".st-key-history") || piece.querySelector('[class*="lab-"]'))
+    && [...document.querySelectorAll(".lab-chart")].every(chart => chart.querySelector(".main-svg"))"""
 SHARED = re.compile(
     r"(Star|Compare) .*|Run|Sweep|Data set|Table"
 )  # controls that show what any tab has saved
@@ -81,7 +82,9 @@ def assert_same(now, before):
     """What other tabs have saved or deleted in between may show; the tab's own choices may not differ."""
     assert now.page == before.page
     if now.saved == before.saved:
-        assert (now.state, now.controls, now.drawn) == (before.state, before.controls, before.drawn)
+        assert now.state == before.state
+        assert now.controls == before.controls
+        assert now.drawn == before.drawn
         return
     assert now.state | {"run_id": ""} == before.state | {"run_id": ""}  # the run may have been deleted
     own = [label for label in now.controls.keys() & before.controls.keys() if not SHARED.fullmatch(label)]
