@@ -67,7 +67,7 @@ def test_several_positive_classes_all_classes_and_weights(server, window, tmp_pa
     for label in ("mid", "top"):
         choose(page, "Positive classes", label)
         page.keyboard.press("Escape")
-    expect(legend(page)).to_have_text(["low", "mid or top"])
+    expect(legend(page)).to_have_text(["target = low", "target = mid or top"])
     choose(page, "Row weights", "times")
     choose(page, "Class weights", "Balanced")
     shows(page, "Standing for180")
