@@ -46,7 +46,8 @@ from logreg_core.figures.style import (
 )
 from logreg_core.figures.tracing import Tracer, joined, xy
 from logreg_core.memo import per_object
-from logreg_core.objective.losses import loss_of, sigmoid
+from logreg_core.objective.links import sigmoid
+from logreg_core.objective.losses import loss_of
 from logreg_core.wording import abridged
 
 SURE = math.log(9)  # the lead from which a class is nine times as likely as the next

@@ -3,7 +3,7 @@
 import numpy as np
 
 from logreg_core.figures.style import BLUE, CLASS_COLOURS, Chart, axis, chart, heading, line, lines_for
-from logreg_core.objective.losses import sigmoid
+from logreg_core.objective.links import sigmoid
 
 SCORES = np.linspace(-6, 6, 121)
 

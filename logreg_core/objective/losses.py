@@ -14,6 +14,7 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.fast.elementary import exp_minus, log_one_plus
 from logreg_core.fast.machine import compiled, vectorised
 from logreg_core.fast.stages import stage
+from logreg_core.objective.links import sigmoid, softmax
 from logreg_core.objective.rows import Rows, rows_of
 
 SPARE_LINES = 3  # of `scores`, for a loss to work in
@@ -26,11 +27,6 @@ def row_loss(score: float, y: float) -> tuple[float, float, float]:
     wrong = sign * score  # the score in favour of the wrong class
     tail = exp_minus(abs(score))
     return 0.0 if wrong < 0 else wrong, tail, (sign * tail if wrong < 0 else sign) / (1 + tail)
-
-
-def sigmoid(scores: Floats) -> Floats:
-    tails = np.exp(-np.abs(scores))
-    return np.where(scores < 0, tails, 1.0) / (1 + tails)
 
 
 @stage
@@ -116,9 +112,7 @@ class SoftmaxLoss(NamedTuple):
         return rows_of(X).times(theta.reshape(self.classes, -1).T)
 
     def probabilities(self, scores: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(scores)
 
     def likeliest(self, scores: Floats) -> Floats:
         return np.asarray(scores.argmax(axis=1), np.float64)

@@ -14,37 +14,6 @@ from logreg_core.data.dataset import Dataset
 INTERCEPT = "(intercept)"
 
 
-def scores_of(X: Floats, theta: Floats) -> Floats:
-    """A score for each row, or with three or more classes a row of scores."""
-    blocks = theta if len(theta) == X.shape[1] + 1 else theta.reshape(-1, X.shape[1] + 1).T
-    with np.errstate(over="ignore", invalid="ignore"):  # a diverged run has huge parameters
-        return X @ blocks[1:] + blocks[0]
-
-
-def sigmoid(scores: Floats) -> Floats:
-    tails = np.exp(-np.abs(scores))
-    return np.where(scores < 0, tails, 1.0) / (1 + tails)
-
-
-def probabilities_of(scores: Floats) -> Floats:
-    """Of the positive class, or with three or more classes of each one (softmax)."""
-    if scores.ndim == 1:
-        return sigmoid(scores)
-    with np.errstate(over="ignore", invalid="ignore"):
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
-def classes_from(scores: Floats) -> Floats:
-    """The likeliest class of each row, numbered as in `Dataset.y`."""
-    return np.asarray(scores >= 0 if scores.ndim == 1 else scores.argmax(axis=1), np.float64)
-
-
-def accuracy_of(scores: Floats, y: Floats, weights: Floats | None) -> float:
-    """The share of the rows whose likeliest class is their own."""
-    return float(np.average(classes_from(scores) == y, weights=weights))
-
-
 def in_file_units(data: Dataset, theta: Floats) -> Floats:
     """Undo the scaling of one set of parameters, or of one in each row."""
     blocks = theta.reshape(-1, len(data.terms) + 1)
