@@ -37,7 +37,8 @@ def descend(
         rule.prepare(objective, theta, g, state)  # Newton and L-BFGS work on the whole gradient here
         a = rate.size(objective, theta, g, rule, state)  # from a schedule or a line search
         if typed_rule is None:
-            for j in range(len(theta)):
+            theta[0] = theta[0] - a * rule.direction(0, g[0], t)  # the intercept
+            for j in range(1, len(theta)):  # then the weights, which the processor takes several at a time
                 theta[j] = theta[j] - a * rule.direction(j, g[j], t)
         else:
             typed_rule.run(theta, g, a, t)

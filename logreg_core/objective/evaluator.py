@@ -66,7 +66,8 @@ class Evaluator(NamedTuple):
         if count == 1:  # nothing to add up
             row, errors = self.rows.row_at(first), self.rows.row_errors
             loss = self.rows.measure_row(theta, row, errors)
-            for j in range(len(theta)):
+            gradient[0] = self.penalty.l2[0] * theta[0]
+            for j in range(1, len(theta)):
                 gradient[j] = self.penalty.l2[j] * theta[j]
             self.rows.add_row(row, errors, gradient)
             return loss

@@ -21,12 +21,13 @@ SPARE_LINES = 3  # of `scores`, for a loss to work in
 
 
 @compiled(inline=True)
-def row_loss(score: float, y: float) -> tuple[float, float, float]:
-    """A row's log loss is positive_part + log(1 + tail), which cannot overflow. Also returns its error, p - y."""
+def row_loss(score: float, y: float, weight: float) -> tuple[float, float, float]:
+    """A row's log loss is positive_part + log(1 + tail), which cannot overflow. Also returns weight * (p - y)."""
     sign = 1 - 2 * y
     wrong = sign * score  # the score in favour of the wrong class
     tail = exp_minus(abs(score))
-    return 0.0 if wrong < 0 else wrong, tail, (sign * tail if wrong < 0 else sign) / (1 + tail)
+    error = (sign * weight * tail if wrong < 0 else sign * weight) / (1 + tail)
+    return 0.0 if wrong < 0 else wrong, tail, error
 
 
 @stage
@@ -72,23 +73,21 @@ class LogLoss(NamedTuple):
         total = 0.0
         if self.weighted:
             for i in range(len(y)):
-                positive_part, tail, error = row_loss(scores[0, i], y[i])
-                scores[0, i] = weights[i] * error
+                positive_part, tail, scores[0, i] = row_loss(scores[0, i], y[i], weights[i])
                 total += weights[i] * (positive_part + log_one_plus(tail))
             return total
         product, series = 1.0, 0.0
         for i in range(len(y)):
-            positive_part, tail, scores[0, i] = row_loss(scores[0, i], y[i])
+            positive_part, tail, scores[0, i] = row_loss(scores[0, i], y[i], 1.0)
             total += positive_part
             product *= 1 + tail  # so that one log serves the whole block
             series += tail * (1 - 0.5 * tail)  # the same logs, if too small to show in a product
         return total + (series if series < 1e-5 else math.log(product))
 
     def of_row(self, scores: Floats, y: Floats, weights: Floats) -> float:
-        positive_part, tail, error = row_loss(scores[0, 0], y[0])
         weight = weights[0] if self.weighted else 1.0
-        scores[0, 0] = weight * error
-        return weight * (positive_part + math.log(1 + tail))
+        positive_part, tail, scores[0, 0] = row_loss(scores[0, 0], y[0], weight)
+        return weight * (positive_part + log_one_plus(tail))
 
 
 @stage

@@ -105,19 +105,18 @@ class DenseRows(NamedTuple):
         """All classes use a few columns before the cache lets them go."""
         return self.stride if outputs == 1 else 8
 
-    def pick(self, first: int, count: int, values: Floats, picked: Floats) -> None:
-        """Copy out the block's own entries from an array that has one for each row."""
+    def pick(self, first: int, count: int, values: Floats, spare: Floats) -> tuple[Floats]:
+        """The block's own entries of an array that has one for each row. `spare` is room to copy them into."""
         if self.by_column:
-            values = values[first:]
-            for i in range(count):
-                picked[i] = values[i]
-        else:
-            order = self.order[first:]
-            for i in range(count):
-                picked[i] = values[order[i]]
+            return (values[first : first + count],)
+        order = self.order[first:]
+        for i in range(count):
+            spare[i] = values[order[i]]
+        return (spare[:count],)
 
     # ---- One row, compiled. These need rows that are not stored by column.
 
+    @vectorised
     def score_row(self, row: int, parameters: Floats) -> float:
         return parameters[0] + dot(parameters[1:], self.matrix[row])
 

@@ -32,18 +32,16 @@ def sum_rows(
     sums: Floats,
 ) -> None:
     """Set `sums` to the gradient, and then the loss, of the rows at places `first` up to `end`."""
-    labels, shares = scores[len(scores) - 2], scores[len(scores) - 1]
     fill(sums[: len(theta) + 1], 0.0)
     for start in range(first, end, rows.block_rows):
         count = min(rows.block_rows, end - start)
         rows.score_block(start, count, theta, loss.outputs, scores)
-        rows.pick(start, count, y, labels)
-        if loss.weighted:
-            rows.pick(start, count, weights, shares)
+        (labels,) = rows.pick(start, count, y, scores[len(scores) - 2])
+        (shares,) = rows.pick(start, count if loss.weighted else 0, weights, scores[len(scores) - 1])
         if rows.shuffled:
             for row in rows.order[start + rows.block_rows :][:count]:
                 fetch(rows, row, loss, y, weights)
-        sums[len(theta)] += loss.of_block(scores, labels[:count], shares)
+        sums[len(theta)] += loss.of_block(scores, labels, shares)
         rows.add_block(start, count, scores, loss.outputs, sums)
 
 
