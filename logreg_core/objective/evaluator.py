@@ -8,18 +8,20 @@ Every gradient here leaves out the L1 term, which has none at 0.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from logreg_core.arrays import Floats, new_vector
 from logreg_core.fast.products import copy
-from logreg_core.fast.routines import always_compiled
+from logreg_core.fast.routines import always_compiled, routine
 from logreg_core.fast.stages import Record, stage
 from logreg_core.objective.curvature import hessian
 from logreg_core.objective.penalties import PenaltyTerm
 from logreg_core.objective.rows import ZERO
 from logreg_core.objective.sums import RowSums
+from logreg_core.objective.threads import add_segments
 
 
 class Latest(Record):
@@ -39,6 +41,7 @@ class Evaluator(NamedTuple):
     n: int
     rows: RowSums
     penalty: PenaltyTerm
+    add_on_all_cores: Callable[..., None]
 
     latest: Latest
     latest_theta: Floats
@@ -87,10 +90,18 @@ class Evaluator(NamedTuple):
             self.latest.gradient_norm = self.penalty.gradient_norm(theta, self.latest_gradient)
 
     def mean_gradient(self, theta: Floats, of_table: bool, first: int, count: int, gradient: Floats) -> float:
-        loss, sums = self.rows.add_up(theta, of_table, first, count)
+        rows = self.rows
+        sums = rows.sums[len(rows.sums) - 1]
+        if rows.count_segments(count) > 1:
+            self.add_on_all_cores(rows, theta, of_table, first, count)
+        else:
+            source = rows.table if of_table else rows.epoch
+            rows.kernel(
+                source, first, first + count, rows.loss, rows.y, rows.weights, theta, rows.scratch[0], sums
+            )
         for j in range(len(theta)):
             gradient[j] = sums[j] * (1 / count) + self.penalty.l2[j] * theta[j]
-        return loss
+        return sums[len(theta)]
 
     # ---- For Newton's method, in NumPy
 
@@ -111,4 +122,5 @@ class Evaluator(NamedTuple):
 def evaluator_of(rows: RowSums, penalty: PenaltyTerm) -> Evaluator:
     nowhere, gradient = new_vector(len(penalty.l2)), new_vector(len(penalty.l2))
     nowhere[:] = math.nan
-    return Evaluator(len(rows.y), rows, penalty, Latest(), nowhere, gradient)
+    shared = routine(add_segments, rows, gradient, True, 0, 0)
+    return Evaluator(len(rows.y), rows, penalty, shared, Latest(), nowhere, gradient)

@@ -15,7 +15,7 @@ from logreg_core.fast.stages import stage
 from logreg_core.objective.layout import Layout, count_segments
 from logreg_core.objective.losses import SPARE_LINES, Loss
 from logreg_core.objective.rows import MOST_BLOCK_ROWS, Rows
-from logreg_core.objective.threads import add_segments, new_board
+from logreg_core.objective.threads import new_board
 
 LOOKAHEAD = 12  # single rows are fetched this many updates early
 
@@ -70,27 +70,9 @@ class RowSums(NamedTuple):
     shared_theta: Floats
     board: NDArray[np.int64]  # where the cores share out the segments
 
-    def add_up(self, theta: Floats, of_table: bool, first: int, count: int) -> tuple[float, Floats]:
-        """The summed loss and gradient of `count` rows, from place `first` of the table or of the epoch."""
-        sums = self.sums[len(self.sums) - 1]
-        if self.is_shared(count):
-            add_segments(self, theta, of_table, first, count)
-        else:
-            self.add_segment(theta, of_table, first, first + count, self.scratch[0], sums)
-        return sums[len(theta)], sums
-
-    def add_segment(
-        self, theta: Floats, of_table: bool, first: int, end: int, scores: Floats, sums: Floats
-    ) -> None:
-        rows = self.table if of_table else self.epoch
-        self.kernel(rows, first, end, self.loss, self.y, self.weights, theta, scores, sums)
-
     def count_segments(self, count: int) -> int:
+        """A sum of this many rows is shared among the cores if it has more than one."""
         return count_segments(count, (self.epoch.stride - 1) * self.loss.outputs)
-
-    def is_shared(self, count: int) -> bool:
-        """A sum of this many rows is shared among the cores."""
-        return self.count_segments(count) > 1
 
     # ---- One row
 

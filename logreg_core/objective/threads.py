@@ -41,7 +41,6 @@ def new_board(segments: int) -> NDArray[np.int64]:
     return board
 
 
-@compiled()
 def add_segments(sums: RowSums, theta: Floats, of_table: bool, first: int, count: int) -> None:
     """Add up `count` rows from place `first`, into the last line of `sums.sums`."""
     board, segments = sums.board, sums.count_segments(count)
@@ -71,10 +70,9 @@ def take_segments(sums: RowSums, core: int, turn: int) -> None:
         if peek(board, place, 0) < turn and raise_to(board, place, turn) < turn:
             first = board[FIRST] + segment_start(segment, segments, board[COUNT])
             end = board[FIRST] + segment_start(segment + 1, segments, board[COUNT])
-            of_table = board[OF_TABLE] == 1
-            sums.add_segment(
-                sums.shared_theta, of_table, first, end, sums.scratch[segment], sums.sums[segment]
-            )
+            rows = sums.table if board[OF_TABLE] else sums.epoch
+            scores, total = sums.scratch[segment], sums.sums[segment]
+            sums.kernel(rows, first, end, sums.loss, sums.y, sums.weights, sums.shared_theta, scores, total)
             raise_to(board, place + 1, turn)
 
 

@@ -87,9 +87,8 @@ class Trainer:
             self._loaded = True
         pause_at = int(min(until, self.updates + min(self._chunk_size(), stages.history.make_room())))
         began = time.perf_counter()
-        with helped(
-            stages.objective.rows, stages.objective.rows.is_shared(self._batch) or self._ends_epoch()
-        ):
+        rows = stages.objective.rows
+        with helped(rows, rows.count_segments(self._batch) > 1 or self._ends_epoch()):
             stages.run_until(pause_at)
         if len(self._clock) > 1000:
             del self._clock[1:-1:2]
