@@ -15,6 +15,7 @@ import numpy as np
 from logreg_core.arrays import Floats
 from logreg_core.descent.rule import Hyperparameter, Needs, Rule, array, as_stage, given, vector
 from logreg_core.descent.state import State
+from logreg_core.fast.elementary import decayed
 from logreg_core.fast.products import add_scaled, copy, dot
 from logreg_core.fast.stages import Class
 from logreg_core.options import Option
@@ -169,8 +170,8 @@ class Adam(RMSProp):
 
     def direction(self, j: int, g: float, t: float) -> float:
         # Both averages start at 0, and would be too small at first.
-        c_v = 1 / (1 - self.beta**t)
-        c_s = 1 / (1 - self.rho**t)
+        c_v = 1 / (1 - decayed(self.beta, t))
+        c_s = 1 / (1 - decayed(self.rho, t))
         self.v[j] = self.beta * self.v[j] + (1 - self.beta) * g
         self.s[j] = self.rho * self.s[j] + (1 - self.rho) * g**2
         return c_v * self.v[j] / (np.sqrt(c_s * self.s[j]) + self.epsilon)

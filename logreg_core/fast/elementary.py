@@ -23,7 +23,7 @@ def exp_minus(x: float) -> float:
 
 @compiled(inline=True)
 def log_one_plus(x: float) -> float:
-    """log(1 + x) for 0 <= x < 1000."""
+    """log(1 + x) for 0 <= x < 1e300."""
     # 1 + x = 2^k * m with m near 1, and log(m) = 2 atanh(r) with r = (m - 1) / (m + 1).
     exponent = np.float64((1 + x) * 1.4142135623730951).view(np.int64) >> 52
     power = np.int64(exponent << 52).view(np.float64)
@@ -33,3 +33,9 @@ def log_one_plus(x: float) -> float:
     low = (1 + s * (1 / 3)) + f * (1 / 5 + s * (1 / 7))
     high = (1 / 9 + s * (1 / 11)) + f * ((1 / 13 + s * (1 / 15)) + f * (1 / 17 + s * (1 / 19)))
     return np.int32(exponent - 1023) * 0.6931471805599453 + 2 * r * (low + f * f * high)
+
+
+@compiled(inline=True)
+def decayed(factor: float, t: float) -> float:
+    """factor**t, for 0 <= factor < 1 and t > 0. The library's power is slow once that nears 0."""
+    return exp_minus(-t * np.log(factor))

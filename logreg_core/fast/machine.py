@@ -54,6 +54,6 @@ def inlined(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """Let a stage's method, or a routine, reorder its sums. Others keep NumPy's arithmetic, bit for bit."""
+    """Let a stage's method reorder its sums. Others keep NumPy's arithmetic, bit for bit."""
     function.fastmath = REORDERED  # type: ignore[attr-defined]
     return function

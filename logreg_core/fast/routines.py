@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, wraps
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numba
 import numpy as np
@@ -12,48 +12,56 @@ from numba.extending import typeof_impl
 from logreg_core.fast.machine import COMPILING, Function, is_at_hand, jit
 
 
-class Routine(types.WrapperAddressProtocol):  # type: ignore[misc]
-    """A function, compiled for arguments of fixed types.
+class Routine:
+    """A function, compiled for arguments of fixed types. It does not check that it is given those."""
 
-    One that returns nothing can be a stage's field. It is then compiled once, and not again inside every
-    loop that calls it.
-    """
+    options: ClassVar[dict[str, bool]] = {"no_cfunc_wrapper": True}
 
     def __init__(self, function: Callable[..., Any], argument_types: tuple[Any, ...]) -> None:
-        self._dispatcher, self._types = _dispatcher_for(function), argument_types
-        self._signature = types.none(*argument_types)
-        self._compiled: Any = None
-
-    def load(self) -> Any:
-        if self._compiled is None:
-            self._dispatcher.compile(self._types)
-            self._compiled = types.CompileResultWAP(self._dispatcher.overloads[self._types])
-        return self._compiled
+        self._dispatcher, self._types = _dispatcher_for(function, **self.options), argument_types
+        self._entry: Any = None
 
     @property
     def at_hand(self) -> bool:
         return is_at_hand(self._dispatcher, self._types)
 
-    def __call__(self, *arguments: Any) -> Any:
-        return self.load()(*arguments)
+    def load(self) -> Any:
+        self._entry = self._entry or self._dispatcher.compile(self._types)
+        return self._entry
 
-    # numba asks for these two when it is handed the routine.
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._entry or self.load())(*arguments)
+
+
+class Subroutine(Routine, types.WrapperAddressProtocol):  # type: ignore[misc]
+    """For a stage's field, which compiled code calls. It is compiled once, and not again inside every loop.
+
+    It returns nothing, so that its type is known before it is compiled.
+    """
+
+    options: ClassVar[dict[str, bool]] = {"no_cpython_wrapper": True}
+    _address = 0
 
     def signature(self) -> Any:
-        return self._signature
+        return types.none(*self._types)
 
     def __wrapper_address__(self) -> int:
-        return self.load().__wrapper_address__()
+        if not self._address:
+            self.load()
+            self._address = types.CompileResultWAP(
+                self._dispatcher.overloads[self._types]
+            ).__wrapper_address__()
+        return self._address
 
 
-@typeof_impl.register(Routine)  # type: ignore[untyped-decorator]
-def _type_of(value: Routine, context: Any) -> Any:
+@typeof_impl.register(Subroutine)  # type: ignore[untyped-decorator]
+def _type_of(value: Subroutine, context: Any) -> Any:
     return types.FunctionType(value.signature())
 
 
 @cache
-def _dispatcher_for(function: Callable[..., Any]) -> Any:
-    return jit(function, fastmath=getattr(function, "fastmath", False))
+def _dispatcher_for(function: Callable[..., Any], **options: bool) -> Any:
+    return jit(function, fastmath=False, **options)
 
 
 _routines: dict[Hashable, Routine] = {}
@@ -70,14 +78,21 @@ def _kind(value: Any) -> Any:
     return value if isinstance(value, Routine) else type(value)
 
 
-def routine(function: Function, *examples: Any) -> Function:
-    """`function` as machine code, for arguments like these and no others."""
+def _specialised(cls: type[Routine], function: Function, examples: tuple[Any, ...]) -> Function:
     if not COMPILING:
         return function
     key = function, _kind(examples)
-    if key not in _routines:
-        _routines[key] = Routine(function, tuple(map(numba.typeof, examples)))
-    return cast(Function, _routines[key])
+    found = _routines.get(key) or _routines.setdefault(key, cls(function, tuple(map(numba.typeof, examples))))
+    return cast(Function, found)
+
+
+def routine(function: Function, *examples: Any) -> Function:
+    """`function` as machine code, for arguments like these and no others."""
+    return _specialised(Routine, function, examples)
+
+
+def subroutine(function: Function, *examples: Any) -> Function:
+    return _specialised(Subroutine, function, examples)
 
 
 def always_compiled(function: Function) -> Function:

@@ -15,7 +15,7 @@ import numpy as np
 
 from logreg_core.arrays import Floats, new_vector
 from logreg_core.fast.products import copy
-from logreg_core.fast.routines import always_compiled, routine
+from logreg_core.fast.routines import always_compiled, subroutine
 from logreg_core.fast.stages import Record, stage
 from logreg_core.objective.curvature import hessian
 from logreg_core.objective.penalties import PenaltyTerm
@@ -49,13 +49,11 @@ class Evaluator(NamedTuple):
 
     def cost_and_gradient_norm(self, theta: Floats) -> tuple[float, float]:
         """J on all rows, and the norm of its gradient."""
-        self.visit(theta)
-        return self.latest.cost, self.latest.gradient_norm
+        return self.visit(theta), self.latest.gradient_norm
 
     def smooth_cost(self, theta: Floats) -> float:
         """J on all rows, without its L1 term."""
-        self.visit(theta)
-        return self.latest.cost - self.penalty.l1_cost(theta)
+        return self.visit(theta) - self.penalty.l1_cost(theta)
 
     def full_gradient(self, theta: Floats, gradient: Floats) -> float:
         """Set the gradient on all rows, and return their summed loss."""
@@ -77,8 +75,8 @@ class Evaluator(NamedTuple):
         return self.mean_gradient(theta, False, first, count, gradient)
 
     @always_compiled
-    def visit(self, theta: Floats) -> None:
-        """Pass over all rows, unless the latest pass was at this very theta."""
+    def visit(self, theta: Floats) -> float:
+        """Pass over all rows, unless the latest pass was at this very theta. Returns J."""
         changed = False
         for j in range(len(theta)):
             changed |= theta[j] != self.latest_theta[j]
@@ -88,6 +86,7 @@ class Evaluator(NamedTuple):
             self.latest.loss = loss
             self.latest.cost = loss / self.n + self.penalty.l2_cost(theta) + self.penalty.l1_cost(theta)
             self.latest.gradient_norm = self.penalty.gradient_norm(theta, self.latest_gradient)
+        return self.latest.cost
 
     def mean_gradient(self, theta: Floats, of_table: bool, first: int, count: int, gradient: Floats) -> float:
         rows = self.rows
@@ -122,5 +121,5 @@ class Evaluator(NamedTuple):
 def evaluator_of(rows: RowSums, penalty: PenaltyTerm) -> Evaluator:
     nowhere, gradient = new_vector(len(penalty.l2)), new_vector(len(penalty.l2))
     nowhere[:] = math.nan
-    shared = routine(add_segments, rows, gradient, True, 0, 0)
+    shared = subroutine(add_segments, rows, gradient, True, 0, 0)
     return Evaluator(len(rows.y), rows, penalty, shared, Latest(), nowhere, gradient)

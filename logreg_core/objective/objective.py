@@ -5,12 +5,15 @@ J = sum(u * log loss) / U + l2 / (2U) * |w|^2 + l1 / U * |w|_1
 
 import copy
 import threading
+from collections.abc import Callable
+from inspect import unwrap
 from typing import Any, Self
 
 import numpy as np
 
 from logreg_core.arrays import Floats, Indices, Mask
 from logreg_core.data.dataset import Dataset
+from logreg_core.fast.routines import routine
 from logreg_core.memo import per_object
 from logreg_core.objective.evaluator import Evaluator, evaluator_of
 from logreg_core.objective.layout import Layout
@@ -47,20 +50,16 @@ class Objective:
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         """J, and the gradient of all but its L1 term."""
-        evaluator = self._visit(theta)
-        return float(evaluator.latest.cost), evaluator.latest_gradient.copy()
+        evaluator, visit = self._evaluator
+        with helped(evaluator.rows, self.n * self.size > WORTH_HELP), np.errstate(all="ignore"):
+            cost = visit(evaluator, np.array(theta, np.float64).reshape(self.size))
+        return cost, evaluator.latest_gradient.copy()
 
     def cost(self, theta: Floats) -> float:
-        return float(self._visit(theta).latest.cost)
-
-    def _visit(self, theta: Floats) -> Evaluator:
-        evaluator = self._evaluator
-        with helped(evaluator.rows, self.n * self.size > WORTH_HELP), np.errstate(all="ignore"):
-            evaluator.visit(np.array(theta, np.float64).reshape(self.size))
-        return evaluator
+        return self.evaluate(theta)[0]
 
     def hessian(self, theta: Floats) -> Floats:
-        return self._evaluator.hessian(theta)
+        return self._evaluator[0].hessian(theta)
 
     def hessian_times(self, theta: Floats, vector: Floats) -> Floats:
         """The Hessian's product with a vector, without forming the Hessian."""
@@ -76,9 +75,14 @@ class Objective:
         return evaluator_of(row_sums(self.layout, self.loss, batches), penalty)
 
     @property
-    def _evaluator(self) -> Evaluator:
+    def _evaluator(self) -> tuple[Evaluator, Callable[[Evaluator, Floats], float]]:
+        """With its compiled `visit`, which on a small table takes longer to look up than to run."""
         if not hasattr(self._each_thread, "evaluator"):
-            self._each_thread.evaluator = self.new_evaluator()
+            evaluator = self.new_evaluator()
+            self._each_thread.evaluator = (
+                evaluator,
+                routine(unwrap(Evaluator.visit), evaluator, np.empty(self.size)),
+            )
         return self._each_thread.evaluator
 
     def with_penalty(self, penalty: Penalty) -> Self:

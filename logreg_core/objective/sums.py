@@ -10,7 +10,7 @@ from logreg_core.arrays import Floats, new_vector
 from logreg_core.fast.atomics import prefetch
 from logreg_core.fast.machine import inlined
 from logreg_core.fast.products import fill
-from logreg_core.fast.routines import routine
+from logreg_core.fast.routines import subroutine
 from logreg_core.fast.stages import stage
 from logreg_core.objective.layout import Layout, count_segments
 from logreg_core.objective.losses import SPARE_LINES, Loss
@@ -118,7 +118,7 @@ def row_sums(layout: Layout, loss: Loss, batches: bool) -> RowSums:
         loss=loss,
         y=layout.y,
         weights=weights,
-        kernel=routine(sum_rows, table, 0, 0, loss, layout.y, weights, theta, scratch[0], sums[0]),
+        kernel=subroutine(sum_rows, table, 0, 0, loss, layout.y, weights, theta, scratch[0], sums[0]),
         sums=sums,
         scratch=scratch,
         row_errors=np.zeros(loss.outputs),

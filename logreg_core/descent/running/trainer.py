@@ -13,7 +13,7 @@ from logreg_core.cancelling import Cancel
 from logreg_core.data.dataset import Dataset
 from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.running.auto import resolve
-from logreg_core.descent.running.history import History, thinned
+from logreg_core.descent.running.history import KEPT_WHOLE, History, thinned
 from logreg_core.descent.running.run import Run, StopReason
 from logreg_core.descent.running.settings import Settings
 from logreg_core.descent.running.stages import Stages, assemble, schedule_of
@@ -130,7 +130,9 @@ class Trainer:
         recorder = self.stages.history
         log, path = recorder.log_so_far(), recorder.path_so_far()
         end, theta = self._last_finite(log, path)
-        log = np.column_stack([log[:, : np.searchsorted(log[0], end[0])], end])
+        is_final = self.stop_reason and log[0, -1] == self.updates and log[2, -1] >= 0
+        if not (is_final and recorder.log.shape[1] / 2 < log.shape[1] <= KEPT_WHOLE):  # else it needs no copy
+            log = np.column_stack([log[:, : np.searchsorted(log[0], end[0])], end])
         if recorder.written.was_thinned:
             log = thinned(log)
         path = path[path[:, 0] < end[0]]

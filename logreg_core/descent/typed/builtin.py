@@ -47,6 +47,7 @@ def _as_text(direction: Callable[..., object], hyperparameters: tuple[str, ...])
         elif not isinstance(statement, ast.Expr):
             lines.append(ast.unparse(statement))
     text = re.sub(r"\b(self|np|math)\.|\[j\]|(?<=\bm(?:ax|in))imum\b", "", "\n".join(lines))
+    text = re.sub(r"\bdecayed\((\w+), t\)", r"\1**t", text)
     text = re.sub(r" (\*\*|[*/]) ", r"\1", text)
     try:
         parse("".join(f"{symbol} = 0\n" for symbol in hyperparameters) + text)

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from logreg_core.arrays import Floats
 from logreg_core.descent.typed.syntax import GIVEN, Node, parse
+from logreg_core.fast.elementary import decayed
 from logreg_core.fast.machine import compiled
 from logreg_core.fast.products import dot
-from logreg_core.fast.routines import routine
+from logreg_core.fast.routines import subroutine
 from logreg_core.fast.stages import stage
 
 THETA, G, RATE, T = range(len(GIVEN))  # the first registers
@@ -29,6 +30,7 @@ class Do(IntEnum):
     NORM = auto()
     DOT = auto()
     POWER = auto()
+    POWER_OF_T = auto()
     NEGATIVE = auto()
     ABS = auto()
     SIGN = auto()
@@ -96,6 +98,8 @@ class Program:
             sources.reverse()
         if do == Do.POWER and node.operands[1].kind == "number" and float(node.operands[1].text) == 2:
             do, sources = Do.MULTIPLY, sources[:1] * 2
+        elif do == Do.POWER and sources[1] == T:  # as the built-in rules work it out
+            do = Do.POWER_OF_T
         on_vectors = any(map(self._is_vector, node.operands or [node]))
         self.instructions.append([do, on_vectors, into, *(sources * 3)[:3]])
 
@@ -139,6 +143,8 @@ def apply(do: int, a: float, b: float, c: float) -> float:
         return np.sqrt(a)
     if do == Do.POWER:
         return a**b
+    if do == Do.POWER_OF_T:
+        return decayed(a, b) if 0 <= a < 1 and b > 0 else a**b
     if do == Do.NEGATIVE:
         return -a
     if do == Do.ABS:
@@ -189,4 +195,6 @@ def typed_rule(text: str, size: int) -> TypedRule:
     program = _program(text)
     instructions = np.array(program.instructions, np.int64)
     registers = np.repeat(np.array(program.start)[:, None], size, axis=1)
-    return TypedRule(instructions, registers, registers[THETA], routine(interpret, instructions, registers))
+    return TypedRule(
+        instructions, registers, registers[THETA], subroutine(interpret, instructions, registers)
+    )
