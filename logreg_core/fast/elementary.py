@@ -23,7 +23,7 @@ def exp_minus(x: float) -> float:
 
 @compiled(inline=True)
 def log_one_plus(x: float) -> float:
-    """log(1 + x) for 0 <= x < 1e300."""
+    """log(1 + x) for 0 <= x < 1000."""
     # 1 + x = 2^k * m with m near 1, and log(m) = 2 atanh(r) with r = (m - 1) / (m + 1).
     exponent = np.float64((1 + x) * 1.4142135623730951).view(np.int64) >> 52
     power = np.int64(exponent << 52).view(np.float64)

@@ -18,15 +18,15 @@ class Routine:
     options: ClassVar[dict[str, bool]] = {"no_cfunc_wrapper": True}
 
     def __init__(self, function: Callable[..., Any], argument_types: tuple[Any, ...]) -> None:
-        self._dispatcher, self._types = _dispatcher_for(function, **self.options), argument_types
+        self.dispatcher, self._types = _dispatcher_for(function, **self.options), argument_types
         self._entry: Any = None
 
     @property
     def at_hand(self) -> bool:
-        return is_at_hand(self._dispatcher, self._types)
+        return is_at_hand(self.dispatcher, self._types)
 
     def load(self) -> Any:
-        self._entry = self._entry or self._dispatcher.compile(self._types)
+        self._entry = self._entry or self.dispatcher.compile(self._types)
         return self._entry
 
     def __call__(self, *arguments: Any) -> Any:
@@ -49,7 +49,7 @@ class Subroutine(Routine, types.WrapperAddressProtocol):  # type: ignore[misc]
         if not self._address:
             self.load()
             self._address = types.CompileResultWAP(
-                self._dispatcher.overloads[self._types]
+                self.dispatcher.overloads[self._types]
             ).__wrapper_address__()
         return self._address
 
@@ -93,6 +93,16 @@ def routine(function: Function, *examples: Any) -> Function:
 
 def subroutine(function: Function, *examples: Any) -> Function:
     return _specialised(Subroutine, function, examples)
+
+
+def with_direct_calls(value: Any) -> Any:
+    """The same stages, with numba's own function in place of each subroutine.
+
+    Compiled code calls that some nanoseconds sooner, but takes microseconds longer to receive it.
+    """
+    if isinstance(value, Subroutine):
+        return value.dispatcher
+    return type(value)(*map(with_direct_calls, value)) if isinstance(value, tuple) else value
 
 
 def always_compiled(function: Function) -> Function:

@@ -82,7 +82,7 @@ class LogLoss(NamedTuple):
             total += positive_part
             product *= 1 + tail  # so that one log serves the whole block
             series += tail * (1 - 0.5 * tail)  # the same logs, if too small to show in a product
-        return total + (series if series < 1e-5 else log_one_plus(product - 1))
+        return total + (series if series < 1e-5 else math.log(product))
 
     def of_row(self, scores: Floats, y: Floats, weights: Floats) -> float:
         weight = weights[0] if self.weighted else 1.0

@@ -27,7 +27,7 @@ from logreg_core.descent.running.settings import MOST_ROWS, MOST_UPDATES, Settin
 from logreg_core.descent.state import State
 from logreg_core.descent.stopping import Judged, Reason, Stop
 from logreg_core.descent.typed.interpreter import TypedRule, typed_rule
-from logreg_core.fast.routines import all_at_hand, load, routine
+from logreg_core.fast.routines import all_at_hand, load, routine, with_direct_calls
 from logreg_core.objective.evaluator import Evaluator
 from logreg_core.objective.objective import Objective
 
@@ -57,8 +57,11 @@ class Stages:
             self.history.record(self.objective, self.theta, self.state)
 
     def run_until(self, updates: int) -> None:
+        arguments = self._arguments()
+        if self.rule.compiles:
+            arguments = list(map(with_direct_calls, arguments))
         with np.errstate(all="ignore"):  # an overflow is a result
-            self._loop()(*self._arguments(), int(updates))
+            self._loop()(*arguments, int(updates))
 
     def compile(self) -> None:
         """Compile the loop for these stages, or load it from the disk."""
