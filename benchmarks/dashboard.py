@@ -129,7 +129,7 @@ def start() -> Iterator[Line]:
         turns = [(seconds(browser, LAB), seconds(browser, BARE)) for _ in range(6)][1:]
         ours, bare = map(statistics.median, zip(*turns, strict=True))
         yield Line("Start to first plots", ours, "the bare page", bare, at_most=1.5)
-        first = seconds(browser, LAB, NUMBA_CACHE_DIR=empty_cache)
+        first = seconds(browser, LAB, NUMBA_CACHE_DIR=empty_cache, LOGREG_LAB_PRECOMPILE="1")
         yield Line("The first start ever, with compilation", first, "the bare page", bare, at_most=4)
 
 

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.samples import load_sample
 from logreg_core.descent.rates import SEARCH
 from logreg_core.descent.rules import OPTIMIZERS
 from logreg_core.descent.running.settings import Clash, Settings
 from logreg_core.descent.running.trainer import is_compiled, warm_up
+from logreg_core.objective.objective import objective_of
 
 BATCH_SIZES = (None, 16)
 
@@ -35,6 +38,9 @@ def methods() -> Iterator[tuple[Dataset, Settings]]:
 
 
 def main() -> None:
+    # At the very first start, the dashboard compiles its loop meanwhile, and needs this part next.
+    objective = objective_of(load_sample("exams"))
+    objective.cost(np.zeros(objective.size))
     for data, settings in methods():
         if not is_compiled(data, settings):
             # If the dashboard has been killed, nothing reads this line, and the error ends this program too.

@@ -188,8 +188,8 @@ def is_compiled(data: Dataset, settings: Settings) -> bool:
 def warm_up(data: Dataset, settings: Settings) -> None:
     """Compile this method, or load it from the disk's cache."""
     stages = _stand_in(data, settings)
-    stages.begin()
     stages.compile()
+    stages.begin()
 
 
 def _stand_in(data: Dataset, settings: Settings) -> Stages:

@@ -21,13 +21,28 @@ class Precompiler:
 
     def run(self) -> None:
         """Returns when all is compiled, or on `close`."""
-        if os.environ.get(SWITCH) == "0" or not self._finds_work():
-            return
+        if self._process is None and self._is_wanted and self._finds_work():
+            self._start()
+        if self._process:
+            self._process.communicate()
+
+    def share_first_start(self) -> None:
+        """If not even the first method is compiled, do part of that here and let the other process do the rest."""
+        from logreg_core.descent.running import precompile, trainer
+
+        first = next(precompile.methods())
+        if self._is_wanted and not trainer.is_compiled(*first):
+            self._start()
+            trainer.warm_up(*first)
+
+    @property
+    def _is_wanted(self) -> bool:
+        return os.environ.get(SWITCH) != "0"
+
+    def _start(self) -> None:
         with self._lock:
-            if self._closed.is_set():
-                return
-            self._process = _start_at_lowest_priority()
-        self._process.communicate()
+            if not self._closed.is_set():
+                self._process = _start_at_lowest_priority()
 
     def _finds_work(self) -> bool:
         from logreg_core.descent.running import precompile, trainer  # late, as they load numba

@@ -14,18 +14,20 @@ ready = threading.Event()
 _begun = threading.Lock()
 
 
-def _prepare() -> None:
+def _prepare(precompiler: Precompiler | None) -> None:
     try:
         from pages.parts.state.runs import sample_run
 
+        if precompiler:
+            precompiler.share_first_start()
         sample_run()
     finally:
         ready.set()
 
 
-def begin() -> None:
+def begin(precompiler: Precompiler | None = None) -> None:
     if _begun.acquire(blocking=False):
-        threading.Thread(target=_prepare, daemon=True).start()
+        threading.Thread(target=_prepare, args=[precompiler], daemon=True).start()
 
 
 def _once_ready(precompiler: Precompiler) -> None:
@@ -36,8 +38,8 @@ def _once_ready(precompiler: Precompiler) -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    begin()
     precompiler = Precompiler()
+    begin(precompiler)
     threading.Thread(target=_once_ready, args=[precompiler], daemon=True).start()
     address = f"http://127.0.0.1:{st.get_option('server.port')}"
     print(f"Logreg Lab is at {address} (Ctrl+C closes it)", flush=True)
