@@ -110,9 +110,12 @@ def serving(home: Path, command: Sequence[str] = LAB, **environment: str) -> Ite
 
 def settle(page: Page, charts: int = 0) -> None:
     """Wait until the page's script has ended and its charts are drawn."""
-    page.wait_for_function(
-        "wait => hasSettled(wait)", arg={"charts": charts, "quietFrames": 0}, timeout=90_000
-    )
+    wait = {"charts": charts, "quietFrames": 0}
+    try:
+        page.wait_for_function("wait => hasSettled(wait)", arg=wait, timeout=90_000)
+    except Error as error:
+        error.add_note(str(page.evaluate("whatIsBusy()")))
+        raise
 
 
 def type_in(page: Page, label: str, value: str) -> None:

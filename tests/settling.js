@@ -47,6 +47,14 @@
     document.querySelectorAll(".js-plotly-plot .main-svg:first-child").length >= charts;
 
   window.runsAsked = 0;
+  window.whatIsBusy = () => ({
+    phase,
+    script: document.querySelector("[data-test-script-state]")?.dataset.testScriptState,
+    stale: document.querySelectorAll('[data-stale="true"], [data-testid="stSkeleton"]').length,
+    live: document.body.dataset.live,
+    charts: document.querySelectorAll(".js-plotly-plot .main-svg:first-child").length,
+    text: document.body.innerText.slice(0, 1500),
+  });
   // Call it once in each frame, with one `wait` object throughout.
   window.hasSettled = (wait) => {
     wait.quietFrames = isQuiet(wait.charts) ? wait.quietFrames + 1 : 0;

@@ -64,7 +64,7 @@ export function summary(root, _, streamlit) {
     update({ address, turn, confirmed }) {
       if (state.page?.address !== address) state.moment = null;
       const tell = () => streamlit().setStateValue("gestures", { turn, made: [...state.unconfirmed] });
-      state.page = { address, turn, tell };
+      state.page = { address, turn, tell, root };
       state.unconfirmed = state.unconfirmed.filter((made) => made.number > confirmed);
       if (state.unconfirmed.length) tell(); // they may have been made while the lab was restarting
       ask();
@@ -73,7 +73,7 @@ export function summary(root, _, streamlit) {
       removeEventListener("resize", resized);
       holdRoomAbove(false);
       stop();
-      leave();
+      if (state.page?.root === root) leave(); // Streamlit may mount its successor before it removes this one
     },
   };
 }

@@ -23,6 +23,7 @@ def assert_same_cost(before, after):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_one_click_takes_a_default_run_to_the_optimum(kind):
     for seed in range(20):
         run = lr.train(hard_table(kind, seed), lr.Settings(l2=[0, 0, 0, 1e-3][seed % 4]))
@@ -60,6 +61,7 @@ def any_settings(data, random):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_from_any_settings_three_clicks_suffice_and_none_repeats(kind):
     random, lengths = np.random.default_rng(KINDS.index(kind)), Counter()
     for seed in range(25):

@@ -2,7 +2,6 @@ import math
 import multiprocessing
 import threading
 from concurrent.futures import ProcessPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ import pytest
 import logreg_core as lr
 from logreg_core.analysis.experiments.sweep import VARIABLE, plan_sweep, run_sweep
 from logreg_core.analysis.experiments.sweep_values import suggested_values, values_from
-from logreg_core.analysis.verdict import verdict as judging
 from logreg_core.figures import sweeps
 from logreg_core.figures.style import as_figure
 
@@ -211,7 +209,7 @@ def test_every_holdout_gets_the_same_epochs_and_its_cell_opens_that_run(exams):
 
 
 def test_without_a_certified_optimum_nothing_is_measured_from_it(exams, monkeypatch):
-    monkeypatch.setattr(judging, "optimum_of", lambda *_: SimpleNamespace(certified=False, stray=None))
+    monkeypatch.setattr(lr.Optimum, "certified", False)
     swept = run_sweep(exams, {"learning_rate": [1, 3]}, SHORT)
     assert swept.frame[["gap", "updates_to_gap", "epochs_to_gap"]].isna().all(axis=None)
     assert all(np.isnan(it.y).all() for it in as_figure(sweeps.family_chart(swept)).data)

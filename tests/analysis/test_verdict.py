@@ -48,6 +48,7 @@ def seeded_runs():
     return runs
 
 
+@pytest.mark.slow
 def test_no_verdict_contradicts_the_facts():
     for run in seeded_runs():
         judged, best, costs = lr.verdict(run), lr.optimum(run.data, run.settings.l2), run.history.costs

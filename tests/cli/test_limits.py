@@ -59,6 +59,7 @@ def long_parquet(path):
 
 
 @pytest.mark.parametrize("make", [huge_file, wide_file, many_terms, far_cell, swollen_workbook, long_parquet])
+@pytest.mark.slow
 def test_refusal_comes_before_the_memory_is_taken(tmp_path, make):
     make(tmp_path / "table")
     done = subprocess.run(

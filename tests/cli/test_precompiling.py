@@ -8,6 +8,7 @@ import sys
 import psutil
 import pytest
 
+import logreg_core as lr
 from logreg_core.descent.rules import OPTIMIZERS
 from logreg_core.descent.running import precompile, trainer
 from pages.parts.server import precompiling
@@ -25,13 +26,14 @@ def test_the_list_has_every_optimiser_and_kind_of_table():
     tables, listed = zip(*precompile.methods(), strict=True)
     assert {settings.optimizer for settings in listed} == set(OPTIMIZERS)
     kinds = {(settings.optimizer, settings.batch_size, settings.searches) for settings in listed}
-    assert kinds >= {("gd", None, True), ("adam", None, False), ("adam", 16, False), ("saga", 1, False)}
+    assert kinds >= {("gd", None, True), ("adam", None, False), ("adam", 16, False), ("saga", 16, False)}
     assert any(settings.rule for settings in listed)
-    assert {(data.outputs > 1, data.weights is not None) for data in tables} == {
-        (False, False),
-        (False, True),
-        (True, False),
-    }
+    assert {data.outputs > 1 for data in tables} == {False, True}
+
+
+def test_weights_single_rows_and_l1_need_no_loop_of_their_own(exams):
+    trainer.warm_up(exams, lr.Settings(batch_size=16))
+    assert trainer.is_compiled(exams.but(class_weight="balanced"), lr.Settings(batch_size=1, l1=1))
 
 
 @pytest.mark.parametrize(("switch", "compiled"), [("1", True), ("0", False)])

@@ -11,6 +11,7 @@ from tests.pages.looking import download, edit, legend, opened, results, saved_r
 SHORT = lr.Settings(stop="iterations", threshold=300)
 
 
+@pytest.mark.slow
 def test_ticks_and_the_gap_survive_other_tabs_reload_and_back(server, window, exams):
     saved_runs(exams, 0.1, 1, None)
     page = opened(window, f"{server.url}/compare", 2)
@@ -45,6 +46,7 @@ def test_quick_ticks_all_count_and_numbers_sort_as_numbers(server, window, exams
     expect(results(page)).to_contain_text(["#1:", "#2:", "#5:", "#10:"])
 
 
+@pytest.mark.slow
 def test_a_name_from_one_tab_outlives_a_star_from_another(server, window, exams):
     saved_runs(exams, 1, 2)
     first, second = (opened(window, f"{server.url}/compare", 2) for _ in range(2))
@@ -70,6 +72,7 @@ def test_unlike_runs_with_three_classes_and_no_holdout(server, window):
     page.wait_for_url(lambda url: "/compare" not in url and "holdout=0.2" in url)
 
 
+@pytest.mark.slow
 def test_downloads_outlive_a_restart_and_go_into_another_lab(window, tmp_path, exams):
     saved_runs(exams, 0.25, 1)
     with serving(tmp_path / "home") as server:
@@ -100,6 +103,7 @@ def test_downloads_outlive_a_restart_and_go_into_another_lab(window, tmp_path, e
 @pytest.mark.parametrize(
     "command", [(), (streamlit_run(PROJECT / "app.py"),)], ids=["logreg-lab", "streamlit run"]
 )
+@pytest.mark.slow
 def test_compare_opens_cold(window, tmp_path, exams, command):
     for size in (None, 10):
         lr.Store().save(lr.train(exams, lr.Settings(batch_size=size, budget=5000)))
@@ -107,6 +111,7 @@ def test_compare_opens_cold(window, tmp_path, exams, command):
         expect(legend(page)).to_contain_text(["#1: full batch", "#2: batch 10"])
 
 
+@pytest.mark.slow
 def test_runs_that_this_tab_trains_join_the_comparison(server, window, exams):
     saved_runs(exams, 0.1, 1)
     page = opened(window, f"{server.url}/compare", 2)

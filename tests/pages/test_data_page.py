@@ -2,6 +2,7 @@
 
 import gzip
 
+import pytest
 from playwright.sync_api import expect
 
 import logreg_core as lr
@@ -30,6 +31,7 @@ def choices():
     return lr.Store().dataset(lr.Store().table(data_id), lr.Store().choices(data_id))
 
 
+@pytest.mark.slow
 def test_edits_act_at_once_and_survive_mistakes_a_new_target_and_a_reload(server, window, tmp_path):
     frame = reference.frame(60, 3).assign(same=1, town=["Ayr", "Bath", "Cork"] * 20)[
         ["town", "same", "x0", "x1", "x2", "y"]
@@ -56,6 +58,7 @@ def test_edits_act_at_once_and_survive_mistakes_a_new_target_and_a_reload(server
     assert choices().terms == ("height", "x2", "y")
 
 
+@pytest.mark.slow
 def test_several_positive_classes_all_classes_and_weights(server, window, tmp_path):
     frame = (
         reference.frame(60, 2)
@@ -77,6 +80,7 @@ def test_several_positive_classes_all_classes_and_weights(server, window, tmp_pa
     expect(legend(page)).to_have_text(["low", "mid", "top"])
 
 
+@pytest.mark.slow
 def test_no_feature_can_be_ticked_into_being_the_target(server, window, tmp_path):
     frame = reference.frame(60, 2).rename(columns={"y": "smoker"})
     page = with_file(
@@ -89,6 +93,7 @@ def test_no_feature_can_be_ticked_into_being_the_target(server, window, tmp_path
     assert (choices().target, choices().options.features[:2]) == ("smoker", ("x0", "x1"))
 
 
+@pytest.mark.slow
 def test_a_refused_file_leaves_the_data_set_and_the_next_is_taken(server, window, tmp_path):
     packed = gzip.compress(reference.frame(60, 2).to_csv(index=False).encode())
     page = with_file(window, server, tmp_path / "good.csv.gz", packed)
@@ -104,6 +109,7 @@ def test_a_refused_file_leaves_the_data_set_and_the_next_is_taken(server, window
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_an_ambiguous_file_is_asked_about_where_it_was_uploaded(server, window, tmp_path):
     rows = "".join(f"{30 + it}.{665 - 7 * it};{it % 7};{it % 2}\n" for it in range(40))
     page = with_file(window, server, tmp_path / "pay.csv", f"pay;years;left\n{rows}".encode(), page="")
@@ -116,6 +122,7 @@ def test_an_ambiguous_file_is_asked_about_where_it_was_uploaded(server, window, 
     assert choices().classes == ("1", "0")
 
 
+@pytest.mark.slow
 def test_a_table_of_counts_is_asked_about(server, window, tmp_path):
     rows = "".join(f"{dose},{20 - dose * 3},0\n{dose},{dose * 4 + 1},1\n" for dose in range(6))
     page = with_file(window, server, tmp_path / "doses.csv", f"dose,Freq,died\n{rows}".encode())
@@ -124,6 +131,7 @@ def test_a_table_of_counts_is_asked_about(server, window, tmp_path):
     assert choices().terms == ("dose",)
 
 
+@pytest.mark.slow
 def test_decoded_words_stand_beside_the_encoding(server, window, tmp_path):
     frame = reference.frame(60, 1).assign(miasto=["Łódź", "Świdnica", "Żory"] * 20)[["miasto", "x0", "y"]]
     page = with_file(window, server, tmp_path / "pl.csv", frame.to_csv(index=False).encode("cp1250"))
@@ -135,6 +143,7 @@ def test_decoded_words_stand_beside_the_encoding(server, window, tmp_path):
     expect(page.get_by_role("option", name="pl.csv")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_missing_codes_can_be_overruled_and_back_undoes_it(server, window, tmp_path):
     frame = reference.frame(60, 1).assign(age=[999] * 5 + [20 + it * 7 % 45 for it in range(55)])[
         ["age", "x0", "y"]
@@ -150,6 +159,7 @@ def test_missing_codes_can_be_overruled_and_back_undoes_it(server, window, tmp_p
     expect(missing).to_have_text("5")
 
 
+@pytest.mark.slow
 def test_a_users_words_stay_words_and_a_pasted_table_can_be_deleted(server, window):
     page = opened(window, f"{server.url}/data", 1)
     page.get_by_role("button", name="Paste a table").click()

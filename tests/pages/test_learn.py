@@ -1,5 +1,6 @@
 """The Learn page, used in real Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 import logreg_core as lr
@@ -9,6 +10,7 @@ from tests.browsing import choose, press, settle
 from tests.pages.looking import chart, legend, opened, results, shows, survives
 
 
+@pytest.mark.slow
 def test_the_primer_leads_to_a_lesson_that_is_already_run_and_opens_in_train(server, window):
     page = opened(window, f"{server.url}/learn", 4)
     for name in ("PNG", "SVG"):
@@ -36,6 +38,7 @@ def test_the_primer_leads_to_a_lesson_that_is_already_run_and_opens_in_train(ser
     assert len(lr.Store().entries()) == 3
 
 
+@pytest.mark.slow
 def test_a_lesson_runs_on_the_users_table_and_stopping_it_shows_no_other_result(server, window):
     three = lr.load(reference.frame(90, 2).assign(y=["cat", "dog", "eel"] * 30), target="y")
     small, large = (lr.Store().add_table(it.table) for it in (three, reference.problem(100_000, 10)))

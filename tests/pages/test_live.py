@@ -109,6 +109,7 @@ def test_the_charts_follow_a_drag_and_train_saves_the_preview_once(window, serve
     expect(runs(page)).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_runs_race_and_the_landscape_stays(window, server, exams):
     page = short(window, server, "learning_rate=0.1")
     press(page, "Train", 3)
@@ -132,6 +133,7 @@ def test_runs_race_and_the_landscape_stays(window, server, exams):
     visit(page, "Compare", 2)  # in mid-play; the window's fixture would see any error
 
 
+@pytest.mark.slow
 def test_it_survives_reload_back_a_second_tab_and_a_restart(window, server, exams):
     page = short(window, server)
     set_exactly(page, "Learning rate", "0.25")
@@ -158,6 +160,7 @@ def test_it_survives_reload_back_a_second_tab_and_a_restart(window, server, exam
     assert "degree=2" in page.url and len(saved()) == 1
 
 
+@pytest.mark.slow
 def test_ten_tabs_dragging_at_once_each_get_their_own_result(window, server, exams):
     def drag(number):
         link, parts, seen = "stop=iterations&threshold=200", {}, {}
@@ -191,6 +194,7 @@ def test_the_socket_has_the_guard_and_a_size_limit(server):
         socket.recv(120)
 
 
+@pytest.mark.slow
 def test_the_start_and_the_points_can_be_dragged(window, server, exams):
     page = short(window, server, "learning_rate=0.02")
     pull(page, LANDSCAPE, (3, 0), (3, 0))  # a click on the contours changes nothing
@@ -225,6 +229,7 @@ def test_knobs_reshape_a_generated_sample(page):
     expect(chart(page, BOUNDARY).locator(".point")).to_have_count(40)
 
 
+@pytest.mark.slow
 def test_a_typed_rule_races_its_optimiser_and_a_pasted_list_is_explained(window, server, exams):
     page = short(window, server, "learning_rate=0.05")
     press(page, "Edit this rule", 3)
@@ -256,6 +261,7 @@ def test_a_typed_rule_races_its_optimiser_and_a_pasted_list_is_explained(window,
     assert end_of(page, COST, "yours") == pytest.approx([200, halved.cost], rel=0.01)
 
 
+@pytest.mark.slow
 def test_model_shows_the_run_of_the_tab_and_never_an_earlier_one(window, server):
     page = short(window, server)
     press(page, "Train", 3)
@@ -265,6 +271,7 @@ def test_model_shows_the_run_of_the_tab_and_never_an_earlier_one(window, server)
     assert len(saved()) == 1
 
 
+@pytest.mark.slow
 def test_remedies_lead_from_a_bad_run_to_convergence(window, server):
     page = short(window, server, "scale=none&learning_rate=0.01")
     shows(page, "Unstable.")
@@ -329,6 +336,7 @@ def start_long_run(page):
     shows(page, "Still running")
 
 
+@pytest.mark.slow
 def test_a_long_run_survives_a_reload_and_stop_keeps_it(page):
     start_long_run(page)
     page.reload()
@@ -343,6 +351,7 @@ def test_a_long_run_survives_a_reload_and_stop_keeps_it(page):
     assert [it.stop_reason for it in saved()] == ["cancelled"]
 
 
+@pytest.mark.slow
 def test_closing_the_tab_ends_its_run(page):
     start_long_run(page)
     page.close()
@@ -351,6 +360,7 @@ def test_closing_the_tab_ends_its_run(page):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.slow
 def test_closing_the_lab_keeps_the_run_so_far(page, server):
     start_long_run(page)
     server.process.send_signal(signal.SIGINT)
@@ -358,6 +368,7 @@ def test_closing_the_lab_keeps_the_run_so_far(page, server):
     assert [it.stop_reason for it in saved()] == ["cancelled"]
 
 
+@pytest.mark.slow
 def test_a_data_set_deleted_in_mid_run_stays_deleted(page, tmp_path):
     reference.frame(60, 2).to_csv(tmp_path / "mine.csv", index=False)
     upload(page, tmp_path / "mine.csv", 3)

@@ -41,6 +41,7 @@ def saved(page, name, folder):
     return folder / started.value.suggested_filename
 
 
+@pytest.mark.slow
 def test_a_case_a_file_and_a_cross_validation_survive_and_the_choice_trains(window, server, exams, tmp_path):
     run, found = lr.train(exams), lr.cross_validate(exams)
     page = opened(window, f"{server.url}/model", 5)
@@ -79,6 +80,7 @@ def test_a_case_a_file_and_a_cross_validation_survive_and_the_choice_trains(wind
     shows(page, "Converged")
 
 
+@pytest.mark.slow
 def test_swapping_and_reference_levels_change_the_model_that_is_shown(model_of):
     table = reference.frame(200, 2, strength=2).assign(group=["a", "b", "c", "b"] * 50)
     table.loc[table.index[table.y == 1][:2], "group"] = "rare"
@@ -119,6 +121,7 @@ def test_many_classes(model_of):
     shows(page, lr.cross_validate(run.data, "l1").explanation)
 
 
+@pytest.mark.slow
 def test_a_table_too_costly_to_preview_is_trained_without_leaving_the_page(window, server, tmp_path):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(60, 720)).round(2)).add_prefix("x").assign(y=[0, 1] * 30)

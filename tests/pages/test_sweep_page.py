@@ -17,6 +17,7 @@ def written(page):
     return chart(page, 1).locator(".textpoint")
 
 
+@pytest.mark.slow
 def test_it_opens_with_a_result_and_saves_it_once_when_asked(server, window, tmp_path):
     page = opened(window, f"{server.url}/sweep", 2)
     expect(written(page)).to_have_count(9)
@@ -58,6 +59,7 @@ def test_the_edge_of_a_cell_opens_the_run_whose_figure_it_shows(server, window, 
     assert lr.Store().entries() == []
 
 
+@pytest.mark.slow
 def test_a_saved_sweep_opens_with_its_own_table_settings_and_threshold(server, window, exams):
     data = lr.load(reference.frame(90, 2).assign(y=["cat", "dog", "eel"] * 30), target="y")
     swept = run_sweep(

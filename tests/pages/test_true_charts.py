@@ -80,6 +80,7 @@ def test_a_mistyped_rule_is_kept_and_hides_no_other(window, server):
     expect(rule).to_have_value(typo)
 
 
+@pytest.mark.slow
 def test_edits_know_their_points_and_classes_and_move_nothing_else(window, server, tmp_path):
     rows = [
         (0, 0, "no"),

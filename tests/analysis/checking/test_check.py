@@ -95,6 +95,7 @@ EXCLUSIVE = [
 ]
 
 
+@pytest.mark.slow
 def test_any_two_slips_are_found_together():
     run = meant(table(), l2=3, learning_rate=0.005)
     for pair in combinations([code for code in CODES if code != "file_order"], 2):
@@ -225,6 +226,7 @@ def test_costs_that_turn_nan_or_go_on_do_not_match():
     assert (found.matches, found.departs_at) == (False, 41)
 
 
+@pytest.mark.slow
 def test_softmax_is_checked_with_a_column_or_a_row_for_each_class():
     frame = table().assign(y=np.array(["a", "b", "c"])[np.arange(70) % 3])
     run = meant(frame)
