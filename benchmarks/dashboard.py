@@ -250,7 +250,7 @@ def stop() -> Iterator[Line]:
             page.get_by_text("waits for Train").wait_for(timeout=120_000)
             page.wait_for_timeout(3000)
             button(page, "Train").click()
-            page.get_by_text("Solving for the exact optimum").wait_for()
+            page.get_by_text("Solving for the exact optimum").first.wait_for()
             began = time.perf_counter()
             button(page, "Stop").last.dispatch_event("click")
             page.wait_for_function("!document.body.textContent.includes('Solving for the exact optimum')")

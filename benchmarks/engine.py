@@ -166,11 +166,12 @@ def softmax() -> Iterator[Line]:
         labels = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
         data = lr.load(frame.assign(y=[f"class {label:02}" for label in labels]), target="y")
         updates = int(np.clip(3e8 // (rows * (width + 8) * classes), 30, 10_000))
+        rate = min(0.3, 100 / updates)
         seconds, results = race(
             {
-                "ours": trainer(data, updates, learning_rate=0.3),
-                "NumPy": peers.numpy_softmax(data.X, data.y, 0.3, updates),
-                "JAX": peers.jax_softmax(data.X, data.y, 0.3, updates),
+                "ours": trainer(data, updates, learning_rate=rate),
+                "NumPy": peers.numpy_softmax(data.X, data.y, rate, updates),
+                "JAX": peers.jax_softmax(data.X, data.y, rate, updates),
             }
         )
         _assert_same_descent(results)

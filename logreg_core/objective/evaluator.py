@@ -66,10 +66,10 @@ class Evaluator(NamedTuple):
         """The same for `count` rows, from place `first` of this epoch's order."""
         if count == 1:  # nothing to add up
             row, errors = self.rows.row_at(first), self.rows.row_errors
-            loss = self.rows.measure_row(theta, row, errors)
             gradient[0] = self.penalty.l2[0] * theta[0]
             for j in range(1, len(theta)):
                 gradient[j] = self.penalty.l2[j] * theta[j]
+            loss = self.rows.measure_row(theta, row, errors)
             self.rows.add_row(row, errors, gradient)
             return loss
         return self.mean_gradient(theta, False, first, count, gradient)

@@ -34,6 +34,7 @@ from logreg_core.objective.objective import Objective
 # A stochastic run on a table this small has its exact cost measured after each of its first updates.
 SMALL_TABLE = 5_000
 EXACT_UPDATES = 250_000
+LONG_CHUNK = 5_000  # updates, from which direct calls repay what they cost to set up
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Stages:
 
     def run_until(self, updates: int) -> None:
         arguments = self._arguments()
-        if self.rule.compiles:
+        if self.rule.compiles and min(updates, self.stop.last_update) - self.state.updates > LONG_CHUNK:
             arguments = list(map(with_direct_calls, arguments))
         with np.errstate(all="ignore"):  # an overflow is a result
             self._loop()(*arguments, int(updates))
