@@ -130,9 +130,8 @@ class DenseRows(NamedTuple):
     def fetch(self, row: int) -> None:
         """Start loading a row that will be needed soon, so that nothing waits for memory."""
         width = self.matrix.shape[1]
-        for j in range(0, width, 8):  # a cache line holds eight values
-            prefetch(self.matrix, row * width + j, 0)
-        prefetch(self.matrix, row * width + width - 1, 0)
+        for j in range(0, width + 7, 8):  # a cache line holds eight values
+            prefetch(self.matrix, row * width + min(j, width - 1), 0)
 
 
 Rows = DenseRows
