@@ -1,7 +1,7 @@
 """The rows of a table, and the few things that descent does with them.
 
-Every row x is taken with a 1 in front, for the intercept. Nothing outside this file and layout.py knows how
-the rows are stored: another kind of storage is another class with these methods.
+Every row x is taken with a 1 in front, for the intercept. The trainer knows how the rows are stored only
+through this file and layout.py: another kind of storage is another class with these methods.
 """
 
 from typing import Any, NamedTuple
