@@ -17,4 +17,4 @@ def expect(value: object, kind: type[Kind], maker: str) -> Kind:
 
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
-    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
