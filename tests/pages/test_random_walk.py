@@ -186,6 +186,10 @@ def test_a_random_walk_in_two_tabs(server, window, exams, tmp_path):
         if page.evaluate("performance.timeOrigin + runsAsked") == runs_before:  # the page was not drawn again
             after = last[name] = after._replace(saved=before.saved)
         assert page.get_by_test_id("stException").count() == 0
+        if (
+            before.state["run_id"] and before.state["run_id"] not in walk.names
+        ):  # the other tab deleted its run
+            may_change = [*may_change, "run_id"]
         only_the_touched_setting_changed(before.state, after.state, may_change)
         nothing_was_lost(walk)
         a_reload_shows_the_same(page, spare, after)
