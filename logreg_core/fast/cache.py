@@ -1,8 +1,7 @@
 """Keep compiled code on disk for the next start.
 
-This is the only file that relies on names which numba does not document. Its own `cache=True` runs damaged
-code, misses an edit in another file, can mix up what two processes write at once, and imports the whole
-compiler before it loads anything.
+This relies on names which numba does not document. Its own `cache=True` runs damaged code, misses an edit in
+another file, can mix up what two processes write at once, and imports the whole compiler before it loads anything.
 """
 
 import hashlib
