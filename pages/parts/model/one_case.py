@@ -11,6 +11,7 @@ from logreg_core.data.columns import MARKS
 from logreg_core.data.design import Feature
 from logreg_core.errors import InputError
 from logreg_core.model import Model, Prediction
+from pages.parts.model import caveats
 from pages.parts.model.model_view import ModelView
 from pages.parts.state import session
 from pages.parts.widgets import text
@@ -55,8 +56,7 @@ def _answer(model: Model, scored: Prediction) -> None:
         }
     text.figures({"Predicted": scored.predicted[0]} | figures)
     text.say(" ".join(note for note in scored.notes if note not in model.caveats), quiet=True)
-    for caveat in model.caveats:
-        text.note(caveat, "bad" if model.unstable else "caution", "Not reliable")
+    caveats.show(model)
 
 
 def _typed() -> dict[str, str]:

@@ -13,6 +13,7 @@ from logreg_core.errors import InputError
 from logreg_core.export.tables import to_csv
 from logreg_core.memo import Recent
 from logreg_core.model import Model, Prediction
+from pages.parts.model import caveats
 from pages.parts.model.model_view import ModelView
 from pages.parts.source import reading
 from pages.parts.state import address, session
@@ -92,8 +93,7 @@ def _scored(model: Model, file: _File) -> None:
 
 
 def _preview(name: str, model: Model, scored: Prediction) -> None:
-    for caveat in model.caveats:
-        text.note(caveat, "bad" if model.unstable else "caution", "Not reliable")
+    caveats.show(model)
     if refused := len(scored.reasons):
         row, reason = next(iter(scored.reasons.items()))
         text.note(

@@ -94,7 +94,7 @@ def _answer(answers: dict[str, Answer], target: str) -> None:
 def _read_again(answers: Sequence[Answer]) -> None:
     tab = session.tab()
     table = datasets.table(tab.data_id)
-    options = ReadOptions.pick({name: getattr(table.detected, name) for name in (*table.given, "names")})
+    options = reading.given_options(table)
     for answer in answers:
         options = answer.applied_to(options)
     _held().clear()
@@ -107,9 +107,8 @@ def answers_for(contents: bytes) -> ReadOptions:
     with suppress(InputError):
         if data_id := store().data_set_of_file(contents):
             table = store().table(data_id)
-            given = {name: getattr(table.detected, name) for name in table.given}
-            if given.keys() & set(ANSWERING) and not table.outdated:
-                return ReadOptions.pick(given | {"names": table.detected.names})
+            if set(table.given) & set(ANSWERING) and not table.outdated:
+                return reading.given_options(table)
     return ReadOptions()
 
 

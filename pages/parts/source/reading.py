@@ -90,13 +90,16 @@ def _with(options: ReadOptions, name: str, value: Any) -> ReadOptions:
     return options.but(**{name: value} | ({"names": ()} if name in ("header_row", "encoding") else {}))
 
 
+def given_options(table: Table) -> ReadOptions:
+    """How the user asked for it to be read, with its present column names."""
+    return ReadOptions.pick({name: getattr(table.detected, name) for name in (*table.given, "names")})
+
+
 def reread(name: str, value: Any) -> None:
     """Read the file of the tab's data set with one option changed."""
     data_id = session.tab().data_id
     table = datasets.table(data_id)
-    given = ReadOptions.pick(
-        {given_name: getattr(table.detected, given_name) for given_name in (*table.given, "names")}
-    )
+    given = given_options(table)
     take(Upload(table.name, datasets.file(data_id), _with(given, name, value), table.from_file))
 
 
