@@ -131,7 +131,7 @@ def test_a_table_too_costly_to_preview_is_trained_without_leaving_the_page(windo
     visit(page, "Model")
     press(page, "Train here")
     expect(page.get_by_role("heading", name="Coefficients")).to_be_visible()
-    assert "/model?" in page.url and "run=" in page.url
+    expect(page).to_have_url(re.compile(r"/model\?.*run="))  # it is written once the page has been drawn
 
 
 def test_the_preview_of_scored_rows_has_short_probabilities(model_of, tmp_path):
